@@ -1,0 +1,1 @@
+"""The graph in other tools' formats, one module a target."""

@@ -1,0 +1,1 @@
+"""Checks, policies and the review of a change."""

@@ -1,0 +1,117 @@
+"""The shared vocabulary: ids, nodes and edges, as they stand in Neo4j (`docs/graph-model.md`).
+
+A graph is a dict of nodes by id, and each node holds the edges that leave it. Properties are Neo4j's kinds of
+value; one that would be null is absent.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Properties = dict[str, Any]
+
+# The first label of a node. Each has a unique `id`.
+ASSET = "Asset"
+DATASET = "Dataset"
+EXPOSURE = "Exposure"
+PIPELINE = "Pipeline"
+COLUMN = "Column"
+UNKNOWN_COLUMNS = "UnknownColumns"
+LABELS = (ASSET, DATASET, EXPOSURE, PIPELINE, COLUMN, UNKNOWN_COLUMNS)
+
+# An asset's second label, by its `type`.
+ASSET_LABELS = {"input": "Input", "transformation": "Transformation", "output": "Output", "unresolved": "Unresolved"}
+
+DEPENDS_ON = "DEPENDS_ON"
+DECLARES = "DECLARES"
+READS_FROM = "READS_FROM"
+HAS_COLUMN = "HAS_COLUMN"
+HAS_UNKNOWN_COLUMNS = "HAS_UNKNOWN_COLUMNS"
+DERIVED_FROM = "DERIVED_FROM"
+USES = "USES"
+EDGE_TYPES = (DEPENDS_ON, DECLARES, READS_FROM, HAS_COLUMN, HAS_UNKNOWN_COLUMNS, DERIVED_FROM, USES)
+
+URN_PREFIX = "teckel://"
+_ESCAPES = str.maketrans({"%": "%25", "@": "%40", "/": "%2F", "#": "%23"})
+
+
+class Edge(NamedTuple):
+    """An edge, seen from the node that it leaves. Only `USES` joins two nodes more than once, once for each `kind`."""
+
+    type: str
+    target: str
+    target_label: str
+    properties: Mapping[str, Any]
+
+
+@dataclass(slots=True)
+class Node:
+    id: str
+    label: str
+    properties: Properties
+    edges: list[Edge] = field(default_factory=list)
+
+    def targets(self, edge_type: str) -> Iterator[str]:
+        return (edge.target for edge in self.edges if edge.type == edge_type)
+
+
+Graph = dict[str, Node]
+
+
+def escape(name: str) -> str:
+    """A name as it stands in an id: `a/b` is `a%2Fb`."""
+    return name.translate(_ESCAPES)
+
+
+def urn(namespace: str, name: str) -> str:
+    return f"{URN_PREFIX}{escape(namespace)}/{escape(name)}"
+
+
+def is_urn(text: str) -> bool:
+    return text[: len(URN_PREFIX)].lower() == URN_PREFIX
+
+
+def column_id(asset_id: str, name: str) -> str:
+    return f"{asset_id}#{escape(name.lower())}"
+
+
+def unknown_columns_id(asset_id: str, view: str = "") -> str:
+    """The id of the node for all of an asset's columns that no file names. No column's id has a bare `@`.
+
+    Pipelines that share an input each know other columns of it, so each has a `view` of its own.
+    """
+    return f"{asset_id}#@unknown{'.' + short_hash(view) if view else ''}"
+
+
+def owner_of(column: str) -> str:
+    """The id of the asset that holds the column with this id."""
+    return column.rpartition("#")[0]
+
+
+def short_hash(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:10]
+
+
+def all_tags(properties: Mapping[str, Any]) -> set[str]:
+    """The tags that searches and policies count: a dataset also has those of its readers and its columns."""
+    tags = set(properties.get("tags", ()))
+    if properties.get("type") == "dataset":
+        tags.update(properties.get("readerTags", ()), properties.get("columnTags", ()))
+    return tags
+
+
+@dataclass(frozen=True, slots=True)
+class GraphSettings:
+    """The settings that shape the graph: those of one source, or the union of all sources'.
+
+    `aliases` maps a location prefix to the prefix that it stands for, `bases` a source to the location that its
+    relative paths lie under, and `dataset_tags` a location or a `*` pattern to tags. All are kept as written.
+    """
+
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    bases: Mapping[str, str] = field(default_factory=dict)
+    masking_functions: frozenset[str] = frozenset()
+    dataset_tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Models to a graph. Pure: nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""Files to models: discovery, variables, YAML and dialects."""

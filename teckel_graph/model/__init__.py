@@ -1,0 +1,1 @@
+"""Teckel as pydantic models, in one normal form."""

@@ -1,0 +1,461 @@
+"""The 45 operations in the form of specification 3.0, by family. Only fields that lineage reads are declared."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Literal, TypeVar
+
+from pydantic import Field
+
+from teckel_graph.model.base import Model, Operation
+
+OPERATIONS: dict[str, type[Operation]] = {}
+_Model = TypeVar("_Model", bound=type[Operation])
+
+
+def _operation(model: _Model) -> _Model:
+    OPERATIONS[model.key] = model
+    return model
+
+
+class Unary(Operation):
+    from_: str = Field(alias="from")
+
+    def references(self) -> list[tuple[str, str]]:
+        return [("from", self.from_)]
+
+
+class Binary(Operation):
+    left: str
+    right: str
+
+    def references(self) -> list[tuple[str, str]]:
+        return [("left", self.left), ("right", self.right)]
+
+
+class SortColumn(Model):
+    column: str
+
+
+class SchemaColumn(Model):
+    name: str
+    default: str | None = None
+
+
+# Operations that choose, order or spread rows.
+
+
+@_operation
+class Where(Unary):
+    key = "where"
+    filter: str
+
+
+@_operation
+class Split(Unary):
+    key = "split"
+    condition: str
+    pass_: str = Field(alias="pass")
+    fail: str
+
+
+@_operation
+class OrderBy(Unary):
+    key = "orderBy"
+    columns: list[SortColumn]
+
+
+@_operation
+class Distinct(Unary):
+    key = "distinct"
+    columns: list[str] = []
+
+
+@_operation
+class DropNa(Unary):
+    key = "dropNa"
+    columns: list[str] = []
+
+
+class Check(Model):
+    rule: str
+    column: str | None = None
+
+
+@_operation
+class Assertion(Unary):
+    key = "assertion"
+    checks: list[Check]
+
+
+@_operation
+class Repartition(Unary):
+    key = "repartition"
+    columns: list[str] = []
+
+
+class HintSpec(Model):
+    name: str
+    parameters: list[str] = []
+
+
+@_operation
+class Hint(Unary):
+    key = "hint"
+    hints: list[HintSpec] = []
+
+
+@_operation
+class Limit(Unary):
+    key = "limit"
+
+
+@_operation
+class Offset(Unary):
+    key = "offset"
+
+
+@_operation
+class Tail(Unary):
+    key = "tail"
+
+
+@_operation
+class Sample(Unary):
+    key = "sample"
+
+
+@_operation
+class Coalesce(Unary):
+    key = "coalesce"
+
+
+# Operations that choose, add or change columns.
+
+
+@_operation
+class Select(Unary):
+    key = "select"
+    columns: list[str]
+
+
+class ColumnDefinition(Model):
+    name: str
+    expression: str
+
+
+@_operation
+class AddColumns(Unary):
+    key = "addColumns"
+    columns: list[ColumnDefinition]
+
+
+@_operation
+class DropColumns(Unary):
+    key = "dropColumns"
+    columns: list[str]
+
+
+@_operation
+class RenameColumns(Unary):
+    key = "renameColumns"
+    mappings: dict[str, str]
+
+
+class Cast(Model):
+    name: str
+
+
+@_operation
+class CastColumns(Unary):
+    key = "castColumns"
+    columns: list[Cast]
+
+
+class Branch(Model):
+    condition: str
+    value: str
+
+
+@_operation
+class Conditional(Unary):
+    key = "conditional"
+    output_column: str
+    branches: list[Branch]
+    otherwise: str | None = None
+
+
+class WindowFunction(Model):
+    expression: str
+    alias: str
+
+
+@_operation
+class Window(Unary):
+    key = "window"
+    partition_by: list[str] = []
+    order_by: list[SortColumn] = []
+    functions: list[WindowFunction]
+
+
+@_operation
+class FillNa(Unary):
+    key = "fillNa"
+    columns: list[str] = []
+    values: dict[str, Any] = {}
+
+
+@_operation
+class Replace(Unary):
+    key = "replace"
+    columns: list[str] = []
+
+
+@_operation
+class SchemaEnforce(Unary):
+    key = "schemaEnforce"
+    mode: Literal["strict", "evolve"] = "strict"
+    columns: list[SchemaColumn]
+
+
+@_operation
+class Enrich(Unary):
+    key = "enrich"
+    url: str
+    key_column: str
+    response_column: str
+
+
+@_operation
+class Parse(Unary):
+    key = "parse"
+    column: str
+    schema_: list[SchemaColumn] = Field(default=[], alias="schema")
+
+
+@_operation
+class Flatten(Unary):
+    key = "flatten"
+    separator: str = "_"
+
+
+# Operations that aggregate or reshape.
+
+
+class Grouping(Unary):
+    by: list[str] = []
+    agg: list[str] = []
+
+
+@_operation
+class Group(Grouping):
+    key = "group"
+
+
+@_operation
+class Rollup(Grouping):
+    key = "rollup"
+
+
+@_operation
+class Cube(Grouping):
+    key = "cube"
+
+
+@_operation
+class GroupingSets(Unary):
+    key = "groupingSets"
+    sets: list[list[str]]
+    agg: list[str]
+
+
+@_operation
+class Pivot(Unary):
+    key = "pivot"
+    group_by: list[str] = []
+    pivot_column: str
+    values: list[str] = []
+    agg: list[str]
+
+
+@_operation
+class Unpivot(Unary):
+    key = "unpivot"
+    ids: list[str] = []
+    values: list[str]
+    variable_column: str
+    value_column: str
+
+
+@_operation
+class Transpose(Unary):
+    key = "transpose"
+    index_columns: list[str] = []
+
+
+@_operation
+class Describe(Unary):
+    key = "describe"
+    columns: list[str] = []
+    statistics: list[str] = []
+
+
+@_operation
+class Crosstab(Unary):
+    key = "crosstab"
+    col1: str
+    col2: str
+
+
+# Operations that combine assets.
+
+
+class JoinTarget(Model):
+    name: str
+    type: Literal["inner", "left", "right", "outer", "cross", "left_semi", "left_anti"] = "inner"
+    on: list[str] = []
+
+
+@_operation
+class Join(Operation):
+    """A condition that is a bare column name means `USING (column)`."""
+
+    key = "join"
+    left: str
+    right: list[JoinTarget]
+
+    def references(self) -> list[tuple[str, str]]:
+        return [("left", self.left), *(("right", target.name) for target in self.right)]
+
+
+@_operation
+class AsOfJoin(Binary):
+    key = "asOfJoin"
+    left_as_of: str
+    right_as_of: str
+    on: list[str] = []
+    tolerance: str | None = None
+
+
+@_operation
+class LateralJoin(Binary):
+    key = "lateralJoin"
+    on: list[str] = []
+
+
+class SetOperation(Operation):
+    sources: list[str]
+    by_name: bool = False
+    allow_missing_columns: bool = False
+
+    def references(self) -> list[tuple[str, str]]:
+        return [("sources", name) for name in self.sources]
+
+
+@_operation
+class Union(SetOperation):
+    key = "union"
+    all: bool = True
+
+
+@_operation
+class Intersect(SetOperation):
+    key = "intersect"
+
+
+@_operation
+class Except(Binary):
+    key = "except"
+    by_name: bool = False
+
+
+@_operation
+class Scd2(Operation):
+    """The Scala runtime's form has only `from`, which is `incoming` here."""
+
+    key = "scd2"
+    current: str | None = None
+    incoming: str
+    key_columns: list[str]
+    track_columns: list[str]
+    start_date_column: str
+    end_date_column: str
+    current_flag_column: str
+
+    def references(self) -> list[tuple[str, str]]:
+        if self.current is None:
+            return [("from", self.incoming)]
+        return [("current", self.current), ("incoming", self.incoming)]
+
+
+class MergeAction(Model):
+    action: Literal["update", "insert", "delete"]
+    condition: str | None = None
+    set: dict[str, str] = {}
+    star: bool = False
+
+
+@_operation
+class Merge(Operation):
+    key = "merge"
+    target: str
+    source: str
+    on: list[str]
+    when_matched: list[MergeAction] = []
+    when_not_matched: list[MergeAction] = []
+    when_not_matched_by_source: list[MergeAction] = []
+
+    def references(self) -> list[tuple[str, str]]:
+        return [("target", self.target), ("source", self.source)]
+
+
+# Operations that run code.
+
+
+@_operation
+class Sql(Operation):
+    """`views` are the assets that the file lists. `tables` maps each table that the query reads, as it is spelt
+    there (`__THIS__` too), to the asset that it means."""
+
+    key = "sql"
+    query: str
+    from_: str | None = Field(default=None, alias="from")
+    views: list[str] = []
+    tables: dict[str, str] = {}
+
+    def references(self) -> list[tuple[str, str]]:
+        listed = [("from", self.from_)] if self.from_ else []
+        return [*listed, *(("views", name) for name in self.views), *(("query", name) for name in self.tables.values())]
+
+
+@_operation
+class Custom(Unary):
+    key = "custom"
+    component: str = ""
+
+
+class ReportedSource(Model):
+    """`kind` is a kind of `DERIVED_FROM` where values flow, and else one of `USES`."""
+
+    asset: str
+    column: str
+    kind: str
+    masking: bool = False
+
+
+class ReportedColumn(Model):
+    """`sources` is None where the job names the column and does not say where it comes from."""
+
+    name: str
+    sources: list[ReportedSource] | None = None
+
+
+class Job(Operation):
+    """What a job outside Teckel reported, through OpenLineage, of one of its outputs. No Teckel file can hold it."""
+
+    key: ClassVar[str] = "job"
+    sources: list[str]
+    columns: list[ReportedColumn] = []
+    uses: list[ReportedSource] = []
+
+    def references(self) -> list[tuple[str, str]]:
+        return [("sources", name) for name in self.sources]

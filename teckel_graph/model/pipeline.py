@@ -1,0 +1,138 @@
+"""A pipeline in its one normal form: valid, free of credentials, and with locations as written.
+
+The store keeps this as JSON, so a change to these models is a change to the store's format.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator
+
+from teckel_graph.model.base import Model, Operation
+from teckel_graph.model.operations import OPERATIONS, Job, Split
+
+
+class Owner(Model):
+    name: str | None = None
+    email: str | None = None
+    type: str | None = None
+
+
+class DeclaredColumn(Model):
+    name: str
+    line: int = 0
+    description: str | None = None
+    tags: list[str] = []
+    constraints: list[str] = []
+    glossary_term: str | None = None
+    meta: dict[str, Any] = {}
+
+
+class Declared(Model):
+    """What assets and exposures share. Tags are trimmed, sorted and distinct."""
+
+    name: str
+    line: int = 0
+    description: str | None = None
+    owner: Owner | None = None
+    tags: list[str] = []
+    remove_tags: list[str] = []
+    maturity: str | None = None
+    freshness: str | None = None
+    meta: dict[str, Any] = {}
+    columns: list[DeclaredColumn] = []
+
+
+class Endpoint(Declared):
+    """An input or an output. A job that OpenLineage reports has `locations` in place of `path` and `options`."""
+
+    format: str | None = None
+    path: str | None = None
+    options: dict[str, Any] = {}
+    locations: list[str] = []
+    streaming: bool = False
+
+
+class Input(Endpoint):
+    """`upstream` holds the URNs of `meta.upstream`, and that of `path`, which is then None."""
+
+    upstream: list[str] = []
+
+
+class Output(Endpoint):
+    """`from_` is None in the specification's form, where `name` is the asset that is written."""
+
+    from_: str | None = Field(default=None, alias="from")
+    mode: str | None = None
+
+    @property
+    def written(self) -> str:
+        return self.from_ or self.name
+
+
+class Transformation(Declared):
+    kind: str
+    operation: SerializeAsAny[Operation]
+
+    @field_validator("operation", mode="before")
+    @classmethod
+    def _choose_model(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = info.data["kind"]
+        return (Job if kind == Job.key else OPERATIONS[kind]).model_validate(value)
+
+    @property
+    def asset_names(self) -> list[str]:
+        """A split makes two assets, and its own name makes none."""
+        if isinstance(self.operation, Split):
+            return [self.operation.pass_, self.operation.fail]
+        return [self.name]
+
+
+class Exposure(Declared):
+    type: str | None = None
+    url: str | None = None
+    depends_on: list[str] = Field(default=[], alias="depends_on")
+
+
+class Metadata(Model):
+    """The `pipeline:` section."""
+
+    name: str | None = None
+    namespace: str | None = None
+    version: str | None = None
+    description: str | None = None
+    owner: Owner | None = None
+    tags: list[str] = []
+    meta: dict[str, Any] = {}
+    schedule: str | None = None
+    freshness: str | None = None
+    links: list[dict[str, Any]] = []
+    contacts: list[dict[str, Any]] = []
+    catalog: dict[str, Any] = {}
+
+
+class Pipeline(Model):
+    """One document. Every local reference is defined, and each transformation follows those that it reads.
+
+    `file` is relative to the source's root, and absolute in the source `local`. `reported_at` is the time of the run
+    that a pipeline made from OpenLineage events describes.
+    """
+
+    id: str
+    source: str
+    file: str
+    line: int = 1
+    metadata: Metadata = Field(default_factory=Metadata)
+    inputs: list[Input] = []
+    transformations: list[Transformation] = []
+    outputs: list[Output] = []
+    exposures: list[Exposure] = []
+    reported_at: str | None = None
+
+    def to_json(self) -> str:
+        return self.model_dump_json(by_alias=True, exclude_defaults=True)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        return cls.model_validate_json(text)

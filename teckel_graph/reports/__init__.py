@@ -1,0 +1,1 @@
+"""Tables, diagrams and the lineage page."""
