@@ -1,0 +1,198 @@
+"""Credentials: how they are recognised, and text and settings without them.
+
+What is left never depends on the credential, so changing a password changes nothing that is stored.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+MASK = "***"
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_ALWAYS_SECRET = re.compile(
+    r"passw(?:or)?d|passphrase|passcode|secret(?!ar)|credential|jaas|(?:api|access|private|account)key|connectionstring"
+)
+_SECRET_WORD = re.compile(
+    r"pwd?|pass|\w*token|tokens|creds?|o?auth|authorization|sas|sig|signature|cookie|bearer|pat|jwt|pem|salt|userinfo"
+    r"|(?:db|pg|key|store)(?:pass|pwd?)"
+)
+# `TOKEN_TABLE` says where tokens are, and is none.
+_DESCRIBING_WORD = re.compile(
+    r"(?:path|dir|folder|file|root|bucket|prefix|table|schema|database|topic|host|port|col|column|field|count|type"
+    r"|method|mode|format|rate|date|threshold|team|owner|serializer|deserializer)s?"
+)
+_KEY_OF_DATA = re.compile(
+    r"primary|foreign|partition|partitioning|sort|join|merge|business|natural|surrogate|unique|group|row|dedup|dist"
+    r"|distribution|cluster|shard|record|lookup|composite|date|object|message|routing|jira|project|issue|ticket"
+)
+_USER = re.compile(r"(?:.*[._-]|sf)?(?:user|username|uid|user id|userid)", re.IGNORECASE)
+_HARMLESS_HEADERS = frozenset({"accept", "accept-encoding", "accept-language", "content-type", "user-agent"})
+
+_URL_START = re.compile(r"(?<![A-Za-z0-9+.-])(?=[A-Za-z])([A-Za-z0-9+.:-]{1,60})://|(?i:jdbc):")
+_PARAMETER = re.compile(r"([?&;,:(])\s?([A-Za-z][\w.-]{0,80}(?: [Ii][Dd])?)\s?=")
+_QUOTED = r"""\{\{[^{}]*\}\}|\{(?:[^}]|\}\}){0,2000}\}|"(?:[^"\\]|\\.){0,2000}"|'(?:[^'\\]|\\.){0,2000}'"""
+_VALUE_AFTER = {
+    delimiter: re.compile(rf"(?:{_QUOTED})?[^{end}]*")
+    for delimiter, end in {"?": "&", "&": "&", ";": ";", ":": ";", ",": ",", "(": ",)"}.items()
+}
+_SIGNED_QUERY = re.compile(r"[?&](?:sig|signature|x-amz-signature|x-goog-signature)=", re.IGNORECASE)
+_ORACLE_LOGIN = re.compile(r"^(jdbc:oracle:\w+:)[^@].*@", re.IGNORECASE | re.DOTALL)
+_WEBHOOK = re.compile(r"(hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|webhook\.office\.com)/.*")
+_AUTHORITY = re.compile(r"[^/?;#]*")
+_HOSTS_AND_PORTS = re.compile(r"(?:(?:\[[^\]]*\]|[^:,\[]*)(?::(?:\d*|\$\{[^}]*\}|\{\{[^}]*\}\}))?(?:,|$))+")
+_HOST_THEN_PATH = re.compile(r"@[\w.-]+(?::\d+)?/")
+_QUERY_START = re.compile(r"[?;][\w.-]+=")
+_AZURE = ("abfs", "abfss", "wasb", "wasbs")
+_WITHOUT_PORTS = ("s3", "s3a", "s3n", "gs", *_AZURE)
+_WITH_FILE_PATHS = ("http", "https", "ftp", "ftps", "sftp", "hdfs", "webhdfs", "file", *_WITHOUT_PORTS)
+
+_ASSIGNMENT = re.compile(r"""(?<![\w./-])([A-Za-z][\w.-]{0,80})\\?["']?[ \t]{0,3}([=:])[ \t]{0,3}""")
+_ASSIGNED = re.compile(rf"""{_QUOTED}|(?:(?:Bearer|Basic|Token) )?[^\s;]+""")
+_TOKEN = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)"
+    r"|(?<=Bearer )(?=[A-Za-z]{0,40}[\d._-])[\w.~+/=-]{6,}"
+    r"|\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}\b"
+    r"|sk_live_\w{10,}|dapi[0-9a-f]{32}|eyJ[\w-]{8,2000}\.eyJ[\w-]+\.[\w-]*)",
+    re.DOTALL,
+)
+_SECRET_LITERAL = re.compile(
+    r"""((?:passw(?:or)?d|pwd|secret|api_?key)`?\s{0,3}(?:==?|!=|<>)\s{0,3}"""
+    r"""|aes_(?:en|de)crypt\((?:[^(),]|\([^()]{0,200}\)){1,200},\s{0,9})(?:'[^']*'|"[^"]*")""",
+    re.IGNORECASE,
+)
+_SECRET_LITERAL_HINT = re.compile("passw|pwd|secret|api_?key|aes_")
+
+
+@lru_cache(maxsize=4096)
+def is_secret_name(name: str) -> bool:
+    """Whether a variable, option or parameter of this name holds a credential: `DB_PASS` does, `PRIMARY_KEY` not."""
+    words = [word.lower() for word in _WORD.findall(name)]
+    if _ALWAYS_SECRET.search("".join(words)):
+        return True
+    if not words or _DESCRIBING_WORD.fullmatch(words[-1]):
+        return False
+    return any(
+        _SECRET_WORD.fullmatch(word) or (word == "key" and before and not _KEY_OF_DATA.fullmatch(before))
+        for before, word in zip(["", *words], words, strict=False)
+    )
+
+
+@lru_cache(maxsize=4096)
+def is_login_name(name: str) -> bool:
+    """Whether a connection's option or parameter of this name says who logs in, or proves it."""
+    return is_secret_name(name) or name.lower() == "key" or _USER.fullmatch(name) is not None
+
+
+def is_harmless_header(name: str) -> bool:
+    """Any header may carry a credential, so only a few well-known ones are kept."""
+    return name.lower() in _HARMLESS_HEADERS
+
+
+def scrub_location(location: str) -> str:
+    """A path, URL or connection string without its login and its secret parameters."""
+    if "@" not in location and "=" not in location and "hook" not in location:
+        return location
+    location = _WEBHOOK.sub(r"\1", location)
+    if _SIGNED_QUERY.search(location):  # The expiry and the other parameters change with the signature.
+        location = location.partition("?")[0]
+    location = _without_parameters(_without_login(location))
+    return _ORACLE_LOGIN.sub(r"\1@", location)
+
+
+def scrub_urls(text: str) -> str:
+    """Text in which each URL has lost its credentials. All else stays as it is."""
+    if ":" not in text:
+        return text
+    pieces, done = [], 0
+    while match := _URL_START.search(text, done):
+        start = match.start()
+        opening = text[start - 1 : start]
+        closing = opening if opening and opening in "'\"`" else r"\s"
+        url = re.compile(f"[^{closing}]*").match(text, start)
+        assert url is not None
+        pieces += [text[done:start], scrub_location(url[0])]
+        done = url.end()
+    return "".join([*pieces, text[done:]])
+
+
+def scrub_expression(text: str) -> str:
+    """SQL without credentials in its literals. It reads the same columns, so `password = old_password` stays."""
+    if "'" not in text and '"' not in text:
+        return text
+    if _SECRET_LITERAL_HINT.search(text.lower()):
+        text = _SECRET_LITERAL.sub(rf"\1'{MASK}'", text)
+    return _TOKEN.sub(MASK, scrub_urls(text))
+
+
+def scrub(text: str) -> str:
+    """Any text without credentials: those in URLs, `password=...` and its like, and tokens of well-known shapes."""
+    if len(text) > 12:
+        text = _TOKEN.sub(MASK, text)
+    if ":" not in text and "=" not in text:
+        return text
+    text = scrub_urls(text)
+    pieces, done, position = [], 0, 0
+    while match := _ASSIGNMENT.search(text, position):
+        position = match.end()
+        if _assigns_secret(match) and (value := _ASSIGNED.match(text, position)):
+            pieces += [text[done:position], MASK]
+            done = position = value.end()
+    return "".join([*pieces, text[done:]])
+
+
+def _assigns_secret(match: re.Match[str]) -> bool:
+    name, sign = match.groups()
+    if sign == "=" or match[0][len(name)] in "\\\"'":
+        return is_secret_name(name)
+    # Prose has colons too ("First pass: remove duplicates"), so here the name must leave no doubt.
+    folded = re.sub("[_.-]", "", name.lower())
+    return folded.endswith(("password", "passwd", "pwd", "secret", "apikey", "accesskey", "token", "authorization"))
+
+
+def _without_login(url: str) -> str:
+    scheme, separator, rest = url.partition("://")
+    if "@" not in rest or (scheme.lower() == "teckel"):
+        return url
+    end = _login_end(scheme.lower(), rest)
+    if end and scheme.lower() in _AZURE:  # `container@account` is no login.
+        container, colon, _ = rest[:end].partition(":")
+        return f"{scheme}://{container}@{rest[end:]}" if colon else url
+    return scheme + separator + rest[end:]
+
+
+def _login_end(scheme: str, rest: str) -> int:
+    """Where the host starts. People leave `@`, `/`, `?` and `#` in passwords unescaped, so no URL parser can tell."""
+    authority = _AUTHORITY.match(rest)[0]  # type: ignore[index]
+    login, at, host = authority.rpartition("@")
+    if at and ":" not in login:
+        return len(login) + 1
+    if "(" in authority.partition(":")[0] or _PARAMETER.match(authority, max(authority.rfind(":"), 0)):
+        return len(login) + 1 if at and "=" not in login.partition(":")[0] else 0
+    first = rest.index("@")
+    if not at:
+        if ":" not in authority:
+            return 0
+        is_host = scheme not in _WITHOUT_PORTS and len(authority) < 2000 and _HOSTS_AND_PORTS.fullmatch(authority)
+        if is_host and (scheme in _WITH_FILE_PATHS or _PARAMETER.search(rest, 0, first)):
+            return 0
+    query = _QUERY_START.search(rest, max(first, len(login)))
+    last = rest.rindex("@", 0, query.start() if query else len(rest))
+    if at and scheme in _WITH_FILE_PATHS and ("." in host or not _HOST_THEN_PATH.match(rest, last)):
+        return len(login) + 1
+    return last + 1
+
+
+def _without_parameters(url: str) -> str:
+    pieces, done, position = [], 0, 0
+    while match := _PARAMETER.search(url, position):
+        delimiter, name = match.groups()
+        position = match.end()
+        if is_login_name(name) or (name == "code" and delimiter in "?&"):
+            position = _VALUE_AFTER[delimiter].match(url, position).end()  # type: ignore[union-attr]
+            pieces.append(url[done : match.start()])
+            done = position
+    kept = "".join([*pieces, url[done:]])
+    # `?password=x&ssl=true` has lost its question mark.
+    return kept.replace("&", "?", 1) if "?" in url and "?" not in kept else kept

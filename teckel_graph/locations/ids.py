@@ -1,0 +1,92 @@
+"""One location in any spelling, as a dataset's id."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from teckel_graph.credentials import scrub_location
+from teckel_graph.graph import GraphSettings
+from teckel_graph.locations import paths
+from teckel_graph.locations.databases import ENGINES, database_id, is_database_url
+from teckel_graph.locations.placeholders import has_literal_part, hide, holds_hidden, reveal, starts_hidden
+
+RELATIVE = "relative://"
+UNRESOLVED = "unresolved://"
+FOREIGN = "openlineage://"
+# In these ids a dot divides segments, as a slash does.
+_DOTTED = ("table://", "bigquery://", "hive://", *(f"{engine.scheme}://" for engine in ENGINES.values()))
+
+Aliases = tuple[tuple[str, str], ...]
+
+
+def normalise(location: str, source: str, settings: GraphSettings) -> str | None:
+    """The id of the dataset at a location, or None if no part of it is literal. An id is its own id."""
+    location = location.strip()
+    if not location or location.startswith(UNRESOLVED):
+        return location or None
+    base = settings.bases.get(source)
+    dataset = _spell(location, source, base)
+    if settings.aliases:
+        dataset = _follow(dataset, _spell_aliases(tuple(settings.aliases.items()), source, base))
+    if not dataset.startswith((FOREIGN, *_DOTTED)):
+        dataset = paths.without_partitions(dataset)
+    if not holds_hidden(dataset):
+        return dataset
+    dataset = dataset.removeprefix(f"{RELATIVE}{source}/")
+    return f"{UNRESOLVED}{source}/{reveal(dataset)}" if has_literal_part(dataset) else None
+
+
+def _spell(location: str, source: str, base: str | None) -> str:
+    """The usual spelling of a location, before aliases, and with its partitions."""
+    location = hide(scrub_location(location.strip()))
+    if base:
+        location = "./" + location.removeprefix(own) if location.startswith(own := f"{RELATIVE}{source}/") else location
+    if location.startswith((RELATIVE, FOREIGN)):
+        return location.rstrip("/") if location.startswith(RELATIVE) else location
+    if paths.is_absolute(location):
+        return paths.file_id(location)
+    if starts_hidden(location):  # It may turn out absolute, so no base applies.
+        head, separator, rest = location.partition("://")
+        return head + separator + paths.tidy(rest) if separator else paths.tidy(location)
+    if match := paths.URL.fullmatch(location):
+        scheme, has_authority, rest = match[1].lower(), bool(match[2]), match[3]
+        if is_database_url(scheme, has_authority):
+            return database_id(location)
+        return f"table://{rest.lower()}" if scheme == "table" else paths.url_id(scheme, has_authority, rest)
+    if base:
+        return _spell(paths.join(base.strip(), location), source, None)
+    return paths.join(RELATIVE + source, paths.tidy(location))
+
+
+@lru_cache(maxsize=256)
+def _spell_aliases(aliases: Aliases, source: str, base: str | None) -> Aliases:
+    spelt = ((_spell(prefix, source, base), _spell(target, source, base)) for prefix, target in aliases)
+    return tuple(sorted(spelt, key=lambda alias: (-len(alias[0]), alias)))
+
+
+def _follow(dataset: str, aliases: Aliases) -> str:
+    """Apply the longest alias until none is left. All the members of a loop end at the least of them."""
+    trail: dict[str, str] = {}
+    while alias := next((alias for alias in aliases if _lies_under(dataset, alias[0])), None):
+        prefix, target = alias
+        if len(target) >= len(prefix) and _lies_under(dataset, target):
+            break
+        if prefix in trail:
+            loop = list(trail.values())[list(trail).index(prefix) :]
+            return min(loop, key=lambda member: (len(member), member))
+        trail[prefix] = dataset
+        rest = dataset[len(prefix) :]
+        dataset = target + rest if rest.startswith(".") and target.startswith(_DOTTED) else _under(target, rest)
+    return dataset
+
+
+def _under(target: str, rest: str) -> str:
+    return paths.join(target, rest[1:] if rest.startswith(("/", ".")) else rest)
+
+
+def _lies_under(dataset: str, prefix: str) -> bool:
+    if not dataset.startswith(prefix):
+        return False
+    following = dataset[len(prefix) : len(prefix) + 1]
+    in_name = dataset.startswith(_DOTTED) and (prefix.count("/") > 2 or dataset.count("/") == 2)
+    return following in ("", "/") or prefix.endswith("/") or (following == "." and in_name)
