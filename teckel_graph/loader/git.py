@@ -1,0 +1,70 @@
+"""What git knows of a folder. Each function has an answer where there is no repository, or no git."""
+
+from __future__ import annotations
+
+import getpass
+import re
+import subprocess
+from pathlib import Path
+
+from teckel_graph.credentials import scrub_location
+
+
+def top_level(folder: Path) -> Path | None:
+    found = _output(folder, "rev-parse", "--show-toplevel")
+    return Path(found) if found else None
+
+
+def remote_name(folder: Path) -> str | None:
+    """The `owner/repo` of the remote `origin`, or else of the first remote."""
+    lines = (_output(folder, "config", "--get-regexp", r"^remote\..*\.url$") or "").splitlines()
+    urls = dict(line.partition(" ")[::2] for line in reversed(lines))
+    return repository_name(urls.get("remote.origin.url") or urls[min(urls)]) if urls else None
+
+
+def repository_name(url: str) -> str | None:
+    """The last two segments of a remote's path, which are the same over SSH and HTTPS and hold no credential."""
+    url = scrub_location(url.strip()).replace("\\", "/")
+    path = url.partition("://")[2].partition("/")[2] if "://" in url else url.rpartition(":")[2]
+    segments = [part for part in re.split("[?#]", path)[0].split("/") if part not in ("", ".", "..", "_git", ".git")]
+    return "/".join(segments[-2:]).removesuffix(".git") or None
+
+
+def head_commit(folder: Path) -> str | None:
+    return _output(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+
+
+def is_ancestor(folder: Path, older: str, newer: str) -> bool | None:
+    """Whether `newer` is or descends from `older`. None if git cannot tell, as in a shallow clone."""
+    result = _run(folder, "merge-base", "--is-ancestor", "--end-of-options", older, newer)
+    if result is None or result.returncode not in (0, 1):
+        return None
+    if result.returncode == 1 and _output(folder, "rev-parse", "--is-shallow-repository") == "true":
+        return False if _output(folder, "merge-base", "--end-of-options", older, newer) else None
+    return result.returncode == 0
+
+
+def current_user(folder: Path) -> str:
+    try:
+        return _output(folder, "config", "user.email") or _output(folder, "config", "user.name") or getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "unknown"
+
+
+def _output(folder: Path, *arguments: str) -> str | None:
+    result = _run(folder, *arguments)
+    return result.stdout.strip() or None if result and result.returncode == 0 else None
+
+
+def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str] | None:
+    try:
+        return subprocess.run(
+            ["git", "-C", str(folder), *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=30,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
