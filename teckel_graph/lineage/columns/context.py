@@ -1,0 +1,101 @@
+"""What a rule has at hand while it traces one step."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from teckel_graph.diagnostics import Diagnostic, did_you_mean
+from teckel_graph.graph import is_urn
+from teckel_graph.lineage.columns.dependence import COPIED, Dependence
+from teckel_graph.lineage.columns.interface import Port, Step
+from teckel_graph.lineage.columns.relations import as_side, by_key, one_of, stacked_by_name
+from teckel_graph.lineage.columns.schema import (
+    Rest,
+    Schema,
+    Slot,
+    Sources,
+    Unknown,
+    View,
+    add_sources,
+    computed,
+    held,
+)
+
+
+@dataclass(slots=True)
+class Names:
+    """Gives each asset name and alias a bit, so that a long chain's sets of qualifiers stay cheap."""
+
+    exact: dict[str, int] = field(default_factory=dict)
+    folded: dict[str, int] = field(default_factory=dict)
+    hyphenated: list[str] = field(default_factory=list)
+
+    def bit(self, name: str) -> int:
+        if name not in self.exact:
+            bit = self.exact[name] = 1 << len(self.exact)
+            self.folded[name.lower()] = self.folded.get(name.lower(), 0) | bit
+        return self.exact[name]
+
+    def meanings(self, qualifier: str) -> list[int]:
+        """`Orders` and `orders` are two assets, so the exact spelling comes first."""
+        exact, folded = self.exact.get(qualifier, 0), self.folded.get(qualifier.lower(), 0)
+        return [bits for bits in (exact, folded & ~exact) if bits]
+
+
+def short_name(reference: str) -> str:
+    """The name by which expressions qualify an asset: a URN's last part."""
+    return reference.rpartition("/")[2] if is_urn(reference) else reference
+
+
+@dataclass(slots=True)
+class Context:
+    """`uses` collects what steers the step as a whole, and `needs` every column that it names."""
+
+    step: Step
+    schemas: Mapping[str, Schema]
+    names: Names
+    masking: frozenset[str]
+    file: str
+    diagnostics: list[Diagnostic]
+    uses: Sources = field(default_factory=dict)
+    needs: list[Sources] = field(default_factory=list)
+    reads_foreign: bool = False
+
+    def read(self, reference: str) -> Schema:
+        if reference in self.step.local:
+            return self.schemas[self.step.local[reference]]
+        self.reads_foreign = True
+        schemas = [_foreign_schema(port) for port in self.step.foreign.get(reference, ())]
+        if len(schemas) > 1:
+            schemas = [stacked_by_name(schemas, allow_missing=True)]
+        bit = self.names.bit(short_name(reference))
+        schema = schemas[0] if schemas else Schema(views=(View(Rest()),))
+        return schema._replace(name=bit, path=bit, layout=reference)
+
+    def side(self, reference: str) -> Schema:
+        name = short_name(reference)
+        return as_side(self.read(reference), self.names.bit(name), name)
+
+    def use(self, sources: Sources, how: Dependence = COPIED) -> None:
+        add_sources(self.uses, sources, how)
+
+    def warn_missing(self, name: str, schema: Schema, code: str = "E-COL-001", line: int = 0) -> None:
+        verb = "reads" if code == "E-COL-001" else "declares"
+        message = f"'{self.step.name}' {verb} the column '{name}', which is not there"
+        known = [column.name for column in schema.columns]
+        remedy = did_you_mean(name, known) or "check the name, and the steps that choose or drop columns"
+        warning = Diagnostic("warning", code, message, self.file, line or self.step.declared.line, remedy)
+        if warning not in self.diagnostics:
+            self.diagnostics.append(warning)
+
+
+def _foreign_schema(port: Port) -> Schema:
+    columns = [held(Slot(c.name, {}, c.assumed, c.id), assumed=c.assumed) for c in port.columns]
+    # A join's `a.id` and `b.id` still answer to `id`.
+    plain = {column.key for column in columns}
+    for key, twins in by_key(c._replace(key=c.key.partition(".")[2]) for c in columns if "." in c.key).items():
+        if len(twins) > 1 and key not in plain:
+            columns.append(computed(key, one_of(key, twins).sources, assumed=True))
+    nodes = [Unknown(rest.id, rest.excepted) for rest in port.rests]
+    return Schema(tuple(columns), tuple(View(Rest(node=node, foreign=True), node, node.excepted) for node in nodes))

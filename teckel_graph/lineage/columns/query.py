@@ -1,0 +1,204 @@
+"""Traces a Spark SQL query in one pass, with the schemas and scopes that the operations use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqlglot import exp
+
+from teckel_graph.lineage.columns.context import Context
+from teckel_graph.lineage.columns.dependence import (
+    COMPUTED,
+    CONDITIONAL,
+    COPIED,
+    FILTER,
+    GROUP_BY,
+    MAYBE_COMPUTED,
+    MAYBE_COPIED,
+    SORT,
+)
+from teckel_graph.lineage.columns.expressions import Reading, quote_names
+from teckel_graph.lineage.columns.functions import PARTITIONING_HINTS
+from teckel_graph.lineage.columns.relations import (
+    side_by_side,
+    stacked_by_name,
+    stacked_by_position,
+)
+from teckel_graph.lineage.columns.schema import (
+    UNQUALIFIED,
+    Column,
+    Schema,
+    Sources,
+    add_sources,
+)
+from teckel_graph.lineage.columns.scope import Scope
+from teckel_graph.lineage.columns.syntax import Reader
+from teckel_graph.lineage.columns.tables import NotUnderstood, from_clause, renamed, require_only
+from teckel_graph.sql import parse_query
+
+_ORDERINGS = {"order": SORT, "sort": SORT, "cluster": SORT, "distribute": GROUP_BY}
+_MODIFIERS = {"with_", "limit", "offset", *_ORDERINGS}
+_SELECT = {"expressions", "from_", "joins", "laterals", "pivots", "where", "group", "having", "qualify", "windows"}
+
+
+def trace_query(text: str, context: Context, tables: Mapping[str, Schema]) -> Schema | None:
+    """The query's result, or None where it is not understood."""
+    if parse_query(text) is None:
+        text = quote_names(text, context.names.hyphenated, only_qualifiers=False)
+    tree = parse_query(text)
+    if tree is None:
+        return None
+    known = {**{name.lower(): schema for name, schema in tables.items()}, **tables}
+    try:
+        return trace_tree(tree, Scope(context, Schema(), tables=known, text=text), outer=None)
+    except (NotUnderstood, RecursionError):
+        return None
+
+
+def trace_subquery(tree: exp.Expr, scope: Scope) -> Sources:
+    """What a subquery in an expression gives. `EXISTS` gives no column, and is steered by its filters alone."""
+    context = scope.context
+    uses, context.uses = context.uses, {}
+    try:
+        result = trace_tree(tree, scope, outer=scope)
+        sources = {} if isinstance(tree.parent, exp.Exists) else result.everything(COMPUTED)
+    except (NotUnderstood, RecursionError):
+        sources = side_by_side(scope.schema, *scope.tables.values()).everything(MAYBE_COMPUTED)
+    finally:
+        inner, context.uses = context.uses, uses
+    context.use(inner)
+    return add_sources(sources, inner, CONDITIONAL)
+
+
+def trace_tree(tree: exp.Expr, base: Scope, outer: Scope | None) -> Schema:
+    """`base` gives the tables in scope, and `outer` the columns that a correlated query may name."""
+    scope = Scope(base.context, Schema(), outer, _with_tables(tree, base, outer), text=base.text)
+    if isinstance(tree, exp.Select):
+        return _select(tree, scope)
+    if isinstance(tree, exp.SetOperation):
+        schema = _set_operation(tree, scope)
+    elif isinstance(tree, exp.Subquery) and isinstance(tree.this, exp.Query):
+        require_only(tree, {"this", "alias", "pivots", "joins", "laterals", "sample", *_MODIFIERS})
+        schema = trace_tree(tree.this, scope, outer)
+    else:
+        return from_clause(tree, scope)
+    _order(tree, replace(scope, schema=schema), Reader(scope.text, scope.context.masking), [])
+    return schema
+
+
+def _with_tables(tree: exp.Expr, base: Scope, outer: Scope | None) -> Mapping[str, Schema]:
+    clause = tree.args.get("with_")
+    if not clause:
+        return base.tables
+    if clause.args.get("recursive"):
+        raise NotUnderstood
+    tables = dict(base.tables)
+    for cte in clause.expressions:
+        schema = renamed(trace_tree(cte.this, replace(base, tables=tables), outer), cte.alias_column_names)
+        key = cte.alias.lower()
+        tables = {name: table for name, table in tables.items() if name.lower() != key} | {key: schema}
+    return tables
+
+
+def _set_operation(tree: exp.SetOperation, scope: Scope) -> Schema:
+    # A long chain of unions is a tree as deep as it is long, so it is walked in a loop.
+    chain = [tree]
+    while isinstance(left := chain[-1].this, exp.SetOperation) and not any(map(left.args.get, _MODIFIERS)):
+        chain.append(left)
+    schema = trace_tree(chain[-1].this, scope, scope.outer)
+    for operation in reversed(chain):
+        require_only(operation, {"this", "expression", "distinct", "by_name", *_MODIFIERS})
+        both = [schema, trace_tree(operation.expression, scope, scope.outer)]
+        if not isinstance(operation, exp.Union) or operation.args.get("distinct"):
+            for side in both:
+                scope.context.use(side.everything(GROUP_BY if isinstance(operation, exp.Union) else FILTER))
+        if not isinstance(operation, exp.Except):
+            schema = stacked_by_name(both, True) if operation.args.get("by_name") else stacked_by_position(both)
+    return schema
+
+
+def _select(tree: exp.Select, scope: Scope) -> Schema:
+    require_only(tree, {"distinct", "hint", "sample", *_SELECT, *_MODIFIERS})
+    context = scope.context
+    reader = Reader(scope.text, context.masking, {w.name.lower(): w for w in tree.args.get("windows") or ()})
+    scope = replace(scope, schema=from_clause(tree, scope))
+    if where := tree.args.get("where"):
+        context.use(replace(scope, correlated=True).sources(reader.read(where.this)), FILTER)
+    readings = [reader.read(item) for item in tree.expressions]
+    items = _items(readings, scope)
+    result = Schema(
+        tuple(column for item in items for column in item.columns),
+        tuple(view for item in items for view in item.views),
+        layout=items[0].layout if len(items) == 1 else "",
+    )
+    made = [c for reading, item in zip(readings, items, strict=True) if reading.aliased for c in item.columns]
+    # GROUP BY and HAVING prefer a column to an alias of the same name, and ORDER BY the alias.
+    grouping = _with_aliases(scope, [column for column in made if not scope.schema.declares(column.key)])
+    if group := tree.args.get("group"):
+        keys = [item for reading, item in zip(readings, items, strict=True) if not reading.aggregates]
+        for item in keys if group.args.get("all") else ():
+            context.use(item.everything(GROUP_BY))
+        for key in group.iter_expressions():
+            context.use(_key(key, grouping, reader, items), GROUP_BY)
+    for clause in filter(None, map(tree.args.get, ("having", "qualify"))):
+        reading = reader.read(clause.this)
+        context.use(grouping.sources(reading), FILTER)
+        named = {path[0].lower() for path, _ in reading.references}
+        context.use(Schema(tuple(column for column in made if column.key in named)).everything(FILTER))
+    if distinct := tree.args.get("distinct"):
+        require_only(distinct, set())
+        context.use(result.everything(GROUP_BY))
+    for hint in tree.args["hint"].expressions if tree.args.get("hint") else ():
+        if isinstance(hint, exp.Anonymous) and hint.name.lower() in PARTITIONING_HINTS:
+            context.use(_with_aliases(scope, made).sources(reader.read(hint)), GROUP_BY)
+    _order(tree, _with_aliases(scope, made), reader, items)
+    return result
+
+
+def _items(readings: list[Reading], scope: Scope) -> list[Schema]:
+    """Each item may name the aliases before it, unless it is plain that the table has a column of that name."""
+    aliases: dict[str, Column] = {}
+    columns: set[str] = set()
+    lateral = replace(scope, aliases=aliases)
+    items = []
+    for reading in readings:
+        items.append(lateral.project(reading))
+        columns.update(path[0].lower() for path, _ in reading.references if path[0].lower() not in aliases)
+        if reading.aliased:
+            aliases.update((column.key, column) for column in items[-1].columns if column.key not in columns)
+    return items
+
+
+def _with_aliases(scope: Scope, aliases: list[Column]) -> Scope:
+    """A scope in which a bare name means one of `aliases`, and any other name what it did before."""
+    return replace(scope, schema=Schema(tuple(c.qualified(UNQUALIFIED) for c in aliases)), outer=scope)
+
+
+def _key(node: exp.Expr, scope: Scope, reader: Reader, items: list[Schema]) -> Sources:
+    """A key of a grouping or an ordering, where a number is a position in the select list."""
+    node = node.this if isinstance(node, exp.Ordered) else node
+    if isinstance(node, exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple):
+        sources: Sources = {}
+        for part in node.expressions:
+            add_sources(sources, _key(part, scope, reader, items))
+        return sources
+    items = items or [scope.schema]
+    if isinstance(node, exp.Literal) and node.is_int:
+        position = int(node.name)
+        for item in items:
+            if item.views:
+                return side_by_side(*items).everything(MAYBE_COPIED)
+            if 0 < position <= len(item.columns):
+                return item.columns[position - 1].sources
+            position -= len(item.columns)
+        return {}
+    if isinstance(node, exp.Column) and node.sql().lower() == "all":
+        return side_by_side(*items).everything(COPIED)
+    return scope.sources(reader.read(node))
+
+
+def _order(tree: exp.Expr, scope: Scope, reader: Reader, items: list[Schema]) -> None:
+    for name, how in _ORDERINGS.items():
+        for key in tree.args[name].expressions if tree.args.get(name) else ():
+            scope.context.use(_key(key, scope, reader, items), how)

@@ -1,0 +1,166 @@
+"""Ways to copy and combine schemas, which operations and SQL queries share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from teckel_graph.lineage.columns.dependence import CONDITIONAL, COPIED, MAYBE_COPIED, Dependence
+from teckel_graph.lineage.columns.schema import (
+    NO_NAMES,
+    Column,
+    Feed,
+    Qualifiers,
+    Rest,
+    Schema,
+    Sources,
+    View,
+    add_sources,
+    all_qualifiers,
+    computed,
+    feeds_from,
+    merged,
+    rest_from,
+)
+
+# Copying both sides of a join and joining the copies doubles them. Beyond this many, namesakes and rests are merged.
+MOST_COPIES = 8
+
+
+def as_side(schema: Schema, bit: int, label: str) -> Schema:
+    """One side of a join: `label` qualifies its columns, ahead of the names that did so far."""
+    nearer: dict[Qualifiers, Qualifiers] = {}
+
+    def qualify(old: Qualifiers) -> Qualifiers:
+        if old not in nearer:
+            nearer[old] = Qualifiers(bit, old.side | old.joined, old.upstream | schema.path, old.label or label)
+        return nearer[old]
+
+    return Schema(
+        tuple([column.qualified(qualify(column.qualifiers)) for column in schema.columns]),
+        tuple([view.qualified(qualify(view.qualifiers)) for view in schema.views]),
+    )
+
+
+def aliased(schema: Schema, bit: int, label: str) -> Schema:
+    """A table in a query: only `label` qualifies its columns."""
+    qualifiers = Qualifiers(bit, label=label)
+    return Schema(
+        tuple([column.qualified(qualifiers) for column in schema.columns]),
+        tuple([view.qualified(qualifiers) for view in schema.views]),
+        layout=schema.layout,
+    )
+
+
+def side_by_side(*schemas: Schema) -> Schema:
+    """The columns of all. What arrives by two ways from one node is there once."""
+    columns: dict[object, Column] = {}
+    views: dict[object, View] = {}
+    for schema in schemas:
+        for column in schema.columns:
+            identity = (column.key, column.slot or id(column.sources))
+            twin = columns.get(identity)
+            columns[identity] = twin.qualified(twin.qualifiers.union(column.qualifiers)) if twin else column
+        for view in schema.views:
+            place = (view.rest, view.node, view.veiled)
+            if other := views.get(place):
+                view = view._replace(hidden=view.hidden & other.hidden, qualifiers=all_qualifiers([other, view]))
+            views[place] = view
+    return Schema(tuple(columns.values()), tuple(views.values()))
+
+
+def copied(schema: Schema, dependence: Dependence = COPIED) -> Schema:
+    """The same names, each a new column that depends on the old one."""
+    namesakes = by_key(schema.columns)
+    columns = []
+    for column in schema.columns:
+        group = namesakes[column.key]
+        if len(group) <= MOST_COPIES:
+            columns.append(merged(column.name, [column], dependence))
+        elif column is group[0]:
+            columns.append(merged(column.name, group, dependence))
+    if len(schema.views) > MOST_COPIES:
+        views = [merged_view(rest_from(feeds_from(schema, dependence)), schema.views)]
+    else:
+        views = [copied_view(view, dependence) for view in schema.views]
+    return schema._replace(columns=tuple(columns), views=tuple(views))
+
+
+def copied_view(view: View, dependence: Dependence = COPIED) -> View:
+    rest = rest_from([Feed(view, dependence)])
+    if view.node is None:
+        rest.flattened = view.rest.flattened
+    return View(rest, None, view.hidden, view.qualifiers)
+
+
+def merged_view(rest: Rest, views: Sequence[View], columns: Iterable[Column] = ()) -> View:
+    """A view of `rest`, which takes the place of `views` beside `columns`."""
+    hidden = frozenset.intersection(*(view.hidden for view in views)) if views else NO_NAMES
+    return View(rest, None, hidden.union(column.key for column in columns), all_qualifiers(views))
+
+
+def by_key(columns: Iterable[Column]) -> dict[str, list[Column]]:
+    groups: dict[str, list[Column]] = {}
+    for column in columns:
+        groups.setdefault(column.key, []).append(column)
+    return groups
+
+
+def one_of(name: str, candidates: Sequence[Column]) -> Column:
+    """The column that is one of `candidates`."""
+    return candidates[0] if len(candidates) == 1 else merged(name, candidates, MAYBE_COPIED)
+
+
+def stacked_by_name(schemas: Sequence[Schema], allow_missing: bool = False) -> Schema:
+    """The rows of all, with columns matched by name."""
+    columns = []
+    for group in by_key(column for schema in schemas for column in schema.columns).values():
+        name = group[0].name
+        certain = not allow_missing and not all(column.assumed for column in group)
+        found = [candidates for schema in schemas if (candidates := schema.candidates(name, certain))]
+        columns.append(merged(name, [one_of(name, candidates) for candidates in found]))
+    views = [view for schema in schemas for view in schema.views]
+    if not views or not (allow_missing or all(schema.views for schema in schemas)):
+        return Schema(tuple(columns))
+    optional = allow_missing and len(views) > 1
+    rest = rest_from(feed for schema in schemas for feed in feeds_from(schema, optional=optional))
+    return Schema(tuple(columns), (merged_view(rest, views, columns),))
+
+
+def stacked_by_position(schemas: Sequence[Schema]) -> Schema:
+    """The rows of all, under the names of the first. Where positions are unknown, any column may meet any other."""
+    first = schemas[0]
+    alike: list[Schema] = [first]
+    aligned: list[Schema] = []
+    anywhere: Sources = {}
+    for schema in schemas[1:]:
+        if _has_positions(first) and _has_positions(schema) and len(first.columns) == len(schema.columns):
+            aligned.append(schema)
+        elif first.layout and schema.layout == first.layout:
+            alike.append(schema)
+        else:
+            add_sources(anywhere, schema.everything(MAYBE_COPIED))
+    named = stacked_by_name(alike) if len(alike) > 1 else copied(first)
+    if aligned:
+        rows = zip(first.columns, *(schema.columns for schema in aligned), strict=True)
+        named = Schema(tuple(merged(row[0].name, row) for row in rows))
+    for column in named.columns:
+        add_sources(column.sources, anywhere)
+    for view in named.views:
+        add_sources(view.rest.blanket, anywhere)
+    return Schema(named.columns, named.views, layout=first.layout)
+
+
+def _has_positions(schema: Schema) -> bool:
+    return not schema.views
+
+
+def pivoted(values: Iterable[str], aggregates: Sequence[Column], chooser: Sources) -> list[Column]:
+    """A column for each value and aggregate, named as Spark names it. `chooser` is the column that holds the values."""
+    return [
+        computed(
+            value if len(aggregates) == 1 else f"{value}_{aggregate.name}",
+            add_sources(dict(aggregate.sources), chooser, CONDITIONAL),
+        )
+        for value in values
+        for aggregate in aggregates
+    ]

@@ -1,0 +1,79 @@
+"""Operations that run code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from teckel_graph.lineage.columns.context import Context, short_name
+from teckel_graph.lineage.columns.dependence import (
+    FILTER,
+    KINDS,
+    MASKED,
+    MAYBE_COMPUTED,
+    Dependence,
+    doubted,
+)
+from teckel_graph.lineage.columns.rules.registry import rule
+from teckel_graph.lineage.columns.schema import (
+    Schema,
+    Sources,
+    add_sources,
+    computed,
+    opaque,
+)
+from teckel_graph.lineage.columns.scope import Scope
+from teckel_graph.model import operations as op
+
+
+def _anything_from(schemas: Iterable[Schema]) -> Sources:
+    sources: Sources = {}
+    for schema in schemas:
+        add_sources(sources, schema.everything(MAYBE_COMPUTED))
+    return sources
+
+
+@rule(op.Custom)
+def custom(operation: op.Custom, context: Context) -> Schema:
+    schema = context.read(operation.from_)
+    context.use(schema.everything(doubted(FILTER)))
+    return schema.having((), [opaque(_anything_from([schema]))])
+
+
+@rule(op.Sql)
+def sql(operation: op.Sql, context: Context) -> Schema:
+    from teckel_graph.lineage.columns.query import trace_query
+
+    assets = {name: context.read(name) for _, name in operation.references()}
+    tables = {short_name(name): schema for name, schema in assets.items()}
+    tables.update((spelling, assets[name]) for spelling, name in operation.tables.items())
+    schema = trace_query(operation.query, context, tables)
+    if schema is None:
+        anything = _anything_from(assets.values())
+        context.use(anything, FILTER)
+        return Schema(views=(opaque(anything),))
+    return schema
+
+
+@rule(op.Job)
+def job(operation: op.Job, context: Context) -> Schema:
+    schemas = {name: context.read(name) for name in operation.sources}
+    anything = _anything_from(schemas.values())
+
+    def reported(source: op.ReportedSource) -> Sources:
+        if source.asset not in schemas:
+            return anything
+        return Scope(context, schemas[source.asset]).column((source.column,)).sources
+
+    columns = []
+    for column in operation.columns:
+        sources = dict(anything) if column.sources is None else {}
+        for source in column.sources or ():
+            if source.kind in KINDS:
+                how = Dependence(MASKED.flow if source.masking else 0, KINDS.index(source.kind))
+            else:
+                how = Dependence(steers=source.kind)
+            add_sources(sources, reported(source), how)
+        columns.append(computed(column.name, sources))
+    for source in operation.uses:
+        context.use(reported(source), FILTER if source.kind in KINDS else Dependence(steers=source.kind))
+    return Schema(tuple(columns), (opaque(anything, columns),))

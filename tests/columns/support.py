@@ -1,0 +1,139 @@
+"""Builds small pipelines for column tracing, and shows a trace as lines of text.
+
+An input is given as its column names, with `*` at the end if its schema is open. A line is one of:
+
+    id = a.id                           the column only passes through
+    total <- a.amount AGGREGATION ...   a DERIVED_FROM edge, with its flow, `byName`, and `?` if uncertain
+    size uses a.amount CONDITIONAL      a USES edge from a column
+    uses a.status FILTER                a USES edge from the asset
+"""
+
+from pathlib import Path
+
+import yaml
+
+from teckel_graph.graph import DERIVED_FROM, UNKNOWN_COLUMNS, USES, column_id, owner_of, unknown_columns_id
+from teckel_graph.lineage.columns import trace_columns
+from teckel_graph.lineage.columns.interface import PortColumn, Step
+from teckel_graph.model.pipeline import Input, Output, Transformation
+
+FIXTURES = Path(__file__).parent / "fixtures"
+# Only a step can close a schema, so a closed input is an open one of this suffix, and a `select`.
+RAW = "_raw"
+
+
+def fixture(name):
+    # Teckel's `on` is no boolean, and the fixtures need no other type than text.
+    return yaml.load((FIXTURES / name).read_text(), yaml.BaseLoader)
+
+
+def source(name, columns="*"):
+    names = columns.split() if isinstance(columns, str) else list(columns)
+    if "*" not in names:
+        return [*source(name + RAW, [*names, "*"]), *step(name, "select", {"from": name + RAW, "columns": names})]
+    known = tuple(PortColumn(column, column_id(name, column)) for column in names if column != "*")
+    return [Step(name, name, Input(name=name), known=known, rest_id=unknown_columns_id(name))]
+
+
+def step(name, kind, operation, foreign=None, **declared):
+    model = Transformation(name=name, kind=kind, operation=operation, **declared)
+    local = {asset: asset for _, asset in model.operation.references() if asset not in (foreign or {})}
+    return [Step(asset, asset, model, local, foreign or {}) for asset in model.asset_names]
+
+
+def output(name, written, foreign=None, **declared):
+    local = {} if foreign else {written: written}
+    return [Step(name, name, Output(name=name, from_=written, **declared), local, foreign or {})]
+
+
+def sql(name, query, *views):
+    return step(name, "sql", {"query": query, "views": list(views)})
+
+
+def run(*groups, masking=()):
+    trace = trace_columns([one for group in groups for one in group], frozenset(masking), "p.yaml")
+    check_invariants(trace)
+    return trace
+
+
+def run_case(case, name="t"):
+    """A fixture's `inputs`, and its one other key that is an operation's."""
+    (kind,) = set(case) - {"inputs", "columns", "edges", "name", "spark"}
+    operation = case[kind]
+    if kind == "sql":
+        operation = {"query": operation, "views": list(case["inputs"])}
+    return run(*(source(*item) for item in case["inputs"].items()), step(name, kind, operation))
+
+
+def check_invariants(trace):
+    listed = {column.id: column.name for port in trace.ports.values() for column in port.columns}
+    rests = {rest.id for port in trace.ports.values() for rest in port.rests}
+    for port in trace.ports.values():
+        names = [column.name.lower() for column in port.columns]
+        assert len(names) == len(set(names)), names
+        for rest in port.rests:
+            if rest.id in trace.nodes:
+                assert trace.nodes[rest.id].properties["except"] == sorted(rest.excepted)
+    for edges in (*(node.edges for node in trace.nodes.values()), *trace.uses.values()):
+        pairs = [(edge.target, edge.properties["kind"] if edge.type == USES else "") for edge in edges]
+        assert len(pairs) == len(set(pairs))
+        for edge in edges:
+            if owner_of(edge.target) in trace.ports or not edge.target:
+                assert edge.target in listed or edge.target in rests or edge.target in trace.nodes, edge
+            if edge.properties.get("byName"):
+                assert edge.target_label == UNKNOWN_COLUMNS
+
+
+def short(identifier):
+    asset, _, name = identifier.rpartition("#")
+    name = "*" if name.startswith("@unknown") else name.partition("@read")[0] + "@read" * ("@read" in name)
+    return f"{asset.removesuffix(RAW)}.{name}"
+
+
+def _edge(edge):
+    properties = edge.properties
+    words = ["<-" if edge.type == DERIVED_FROM else "uses", short(edge.target), properties["kind"]]
+    words += [properties.get("flow"), properties.get("byName") and "byName", not properties["certain"] and "?"]
+    return " ".join(filter(None, words))
+
+
+def names(trace, asset):
+    port = trace.ports[asset]
+    return [column.name + "?" * column.assumed for column in port.columns] + ["*"] * bool(port.rests)
+
+
+def lines(trace, asset, passing=False):
+    found = {_edge(edge) for edge in trace.uses.get(asset, ())}
+    for node in trace.nodes.values():
+        if owner_of(node.id) == asset:
+            name = node.properties["name"] + "@read" * ("@read" in node.id)
+            found.update(f"{name} {_edge(edge)}" for edge in node.edges)
+    if passing:
+        found.update(f"{c.name} = {short(c.id)}" for c in trace.ports[asset].columns if owner_of(c.id) != asset)
+    return found
+
+
+def origins(trace, asset, name, steering=False):
+    """The inputs' columns that a name at `asset` may come from, following rests by name as the store does.
+
+    `a.*` is any unknown column of `a`. Counts end the walk, as they stop tags, unless `steering` is followed too.
+    """
+    port = trace.ports[asset]
+    pending = [(column.id, None) for column in port.columns if column.name.lower() == name.lower()]
+    pending = pending or [(rest.id, name.lower()) for rest in port.rests]
+    excepted = {rest.id: rest.excepted for port in trace.ports.values() for rest in port.rests}
+    seen, found = set(), set()
+    while pending:
+        identifier, wanted = place = pending.pop()
+        if place in seen or wanted in excepted.get(identifier, ()):
+            continue
+        seen.add(place)
+        node = trace.nodes.get(identifier)
+        if node is None:
+            found.add(short(identifier).replace(".*", f".{wanted or '*'}"))
+            continue
+        carried = wanted if node.label == UNKNOWN_COLUMNS else node.properties["name"].lower()
+        for edge in node.edges:
+            if steering or (edge.type == DERIVED_FROM and edge.properties.get("flow") != "counted"):
+                pending.append((edge.target, carried if edge.properties.get("byName") else None))
+    return found

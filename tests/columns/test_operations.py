@@ -1,0 +1,24 @@
+import pytest
+
+from teckel_graph.lineage.columns.rules import RULES
+from teckel_graph.model.operations import OPERATIONS, Job
+from tests.columns.support import fixture, lines, names, run_case
+
+CASES = fixture("operations.yaml")
+
+
+def kind_of(case):
+    return next(key for key in case if key not in ("inputs", "columns", "edges"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=kind_of)
+def test_columns_and_edges(case):
+    trace = run_case(case)
+    assert names(trace, "t") == case["columns"].split()
+    assert lines(trace, "t") == set(case["edges"])
+    assert trace.diagnostics == []
+
+
+def test_every_operation_has_a_rule_and_a_fixture():
+    assert set(RULES) == {*OPERATIONS.values(), Job}
+    assert {kind_of(case) for case in CASES} == {*OPERATIONS, Job.key}
