@@ -34,6 +34,24 @@ DERIVED_FROM = "DERIVED_FROM"
 USES = "USES"
 EDGE_TYPES = (DEPENDS_ON, DECLARES, READS_FROM, HAS_COLUMN, HAS_UNKNOWN_COLUMNS, DERIVED_FROM, USES)
 
+# The properties that are ours, beside `id`. Any other is a user's own, and is left alone.
+_OWNED = ("name", "namespace", "description", "owner", "ownerEmail", "ownerType", "freshness", "tags", "meta")
+_DECLARED = (*_OWNED, "type", "urn", "declaredTags", "removeTags", "maturity", "url")
+PROPERTIES = {
+    ASSET: frozenset(
+        (*_DECLARED, "operation", "definition", "format", "streaming", "path", "options", "mode", "datasets")
+    ).union(("columnIds", "assumedColumnIds", "columnTags", "unlocated")),
+    DATASET: frozenset(("name", "type", "tags", "declaredTags", "readerTags", "columnTags")),
+    EXPOSURE: frozenset((*_DECLARED, "kind", "consumer")),
+    PIPELINE: frozenset(
+        (*_OWNED, "source", "file", "line", "version", "schedule", "links", "contacts", "catalog", "reportedAt")
+    ),
+    COLUMN: frozenset(
+        ("name", "tags", "declaredTags", "maskedTags", "description", "constraints", "glossaryTerm", "meta")
+    ),
+    UNKNOWN_COLUMNS: frozenset(("name", "tags", "maskedTags", "except")),
+}
+
 URN_PREFIX = "teckel://"
 _ESCAPES = str.maketrans({"%": "%25", "@": "%40", "/": "%2F", "#": "%23"})
 
@@ -45,6 +63,11 @@ class Edge(NamedTuple):
     target: str
     target_label: str
     properties: Mapping[str, Any]
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """What tells it from the other edges of its node."""
+        return self.type, self.target, self.properties.get("kind", "") if self.type == USES else ""
 
 
 @dataclass(slots=True)

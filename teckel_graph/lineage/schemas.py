@@ -1,0 +1,196 @@
+"""The second pass: columns, followed from each pipeline into those that read it.
+
+What is known of a schema only ever travels downstream. A column that only a reader names hangs on the producer's
+`UnknownColumns` node, so no reader changes its producer's graph.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from teckel_graph.graph import (
+    COLUMN,
+    DERIVED_FROM,
+    HAS_COLUMN,
+    HAS_UNKNOWN_COLUMNS,
+    UNKNOWN_COLUMNS,
+    Edge,
+    Graph,
+    Node,
+    column_id,
+    owner_of,
+    unknown_columns_id,
+)
+from teckel_graph.lineage.assets import Linked
+from teckel_graph.lineage.boundary import Boundary
+from teckel_graph.lineage.columns import trace_columns
+from teckel_graph.lineage.columns.interface import Port, PortColumn, PortRest, Step, Trace
+from teckel_graph.lineage.names import Claim
+from teckel_graph.lineage.order import components
+from teckel_graph.lineage.properties import column_properties
+
+# Schemas on a cycle settle within a few rounds. The bound is for those that flip for ever, as a join's duplicates can.
+_MOST_ROUNDS = 12
+_COPY = {
+    (certain, by_name): {"kind": "IDENTITY", "masking": False, "certain": certain}
+    | ({"byName": True} if by_name else {})
+    for certain in (True, False)
+    for by_name in (True, False)
+}
+_NO_PROPERTIES: Mapping[str, Any] = {}
+
+
+class Schemas:
+    """Adds columns to a linked graph. `writers` gives the outputs that write each dataset."""
+
+    def __init__(self, linked: Linked, boundary: Boundary, writers: Mapping[str, list[str]]) -> None:
+        self._linked, self._boundary, self._writers = linked, boundary, writers
+        self._traces: dict[str, Trace] = {}
+        self._stored_ports: dict[str, Port] = {}
+
+    def trace(self, reads: Mapping[str, set[str]], masking_functions: frozenset[str]) -> None:
+        """Traces each pipeline after those that it `reads`, and those on a cycle until their schemas settle."""
+        for members in components(reads):
+            stale = set(members)
+            for _ in range(_MOST_ROUNDS + len(members)):
+                for pipeline in members:
+                    if pipeline in stale:
+                        stale.remove(pipeline)
+                        if self._trace_pipeline(pipeline, masking_functions):
+                            stale.update(reader for reader in members if pipeline in reads[reader])
+                if not stale:
+                    break
+
+    def add_to_graph(self) -> None:
+        graph = self._linked.graph
+        for pipeline, trace in self._traces.items():
+            self._linked.warnings[pipeline] += trace.diagnostics
+            _attach(graph, trace.nodes.values())
+            for claim in self._linked.claims[pipeline]:
+                if claim.kind == "exposure" or "columnIds" in graph[claim.id].properties:
+                    continue
+                if claim.kind == "input":
+                    _attach(graph, self._input_nodes(claim))
+                self._describe(graph[claim.id], trace)
+
+    def view(self, claim: Claim) -> Port:
+        """The asset's schema as this claim's pipeline knows it."""
+        if claim.pipeline.id in self._linked.claims:
+            trace = self._traces.get(claim.pipeline.id)
+            return trace.ports[claim.id] if trace else Port()
+        if share := self._boundary.shares.get((claim.pipeline.id, claim.id)):
+            assumed = share["assumedColumns"]
+            columns = tuple(PortColumn(name, column_id(claim.id, name), name in assumed) for name in share["columns"])
+            return Port(columns, (PortRest(self._rest_id(claim), frozenset(c.name.lower() for c in columns)),))
+        return self._stored_port(claim.id)
+
+    def _port(self, asset: str) -> Port:
+        claims = self._linked.names.by_id.get(asset)
+        return self.view(claims[0]) if claims and asset in self._linked.graph else self._stored_port(asset)
+
+    def _stored_port(self, asset: str) -> Port:
+        if asset not in self._stored_ports:
+            nodes = self._boundary.nodes
+            assumed = nodes[asset].properties.get("assumedColumnIds", ())
+            held = [nodes[id_] for id_ in nodes[asset].properties["columnIds"]]
+            self._stored_ports[asset] = Port(
+                tuple(PortColumn(n.properties["name"], n.id, n.id in assumed) for n in held if n.label == COLUMN),
+                tuple(PortRest(n.id, frozenset(n.properties["except"])) for n in held if n.label != COLUMN),
+            )
+        return self._stored_ports[asset]
+
+    def _trace_pipeline(self, pipeline: str, masking_functions: frozenset[str]) -> bool:
+        """Whether any of its schemas is new or has changed."""
+        claims = [claim for claim in self._linked.claims[pipeline] if claim.kind != "exposure"]
+        before = self._traces.get(pipeline)
+        file = claims[0].pipeline.file if claims else ""
+        self._traces[pipeline] = trace_columns([self._step(claim) for claim in claims], masking_functions, file)
+        return before is None or before.ports != self._traces[pipeline].ports
+
+    def _step(self, claim: Claim) -> Step:
+        if claim.kind == "input":
+            return Step(claim.id, claim.name, claim.declared, known=self._known(claim), rest_id=self._rest_id(claim))
+        links = self._linked.links[claim]
+        foreign = {reference: list(map(self._port, targets)) for reference, targets in links.foreign.items()}
+        return Step(claim.id, claim.name, claim.declared, links.local, foreign)
+
+    def _rest_id(self, claim: Claim) -> str:
+        is_shared = len(self._linked.names.by_id[claim.id]) > 1
+        return unknown_columns_id(claim.id, claim.pipeline.id if is_shared else "")
+
+    def _feeders(self, claim: Claim) -> list[Port]:
+        feeders = {writer for dataset in claim.datasets for writer in self._writers[dataset]}
+        return [self._port(asset) for asset in sorted(feeders.union(*self._linked.links[claim].foreign.values()))]
+
+    def _known(self, claim: Claim) -> tuple[PortColumn, ...]:
+        found = [(c.name, False) for sharer in self._linked.names.by_id[claim.id] for c in sharer.declared.columns]
+        found += [(column.name, column.assumed) for port in self._feeders(claim) for column in port.columns]
+        known: dict[str, PortColumn] = {}
+        for name, assumed in found:
+            first = known.setdefault(name.lower(), PortColumn(name, column_id(claim.id, name), assumed))
+            if first.assumed and not assumed:
+                known[name.lower()] = first._replace(assumed=False)
+        return tuple(known.values())
+
+    def _input_nodes(self, claim: Claim) -> Iterable[Node]:
+        feeders = [(_by_name(port), port) for port in self._feeders(claim)]
+        nodes: Graph = {}
+        for sharer in self._linked.names.by_id[claim.id]:
+            view = self.view(sharer)
+            for column in view.columns:
+                if column.id not in nodes:
+                    edges = _origins(column.name.lower(), feeders)
+                    nodes[column.id] = Node(column.id, COLUMN, {"name": column.name}, edges)
+                    if feeders and not edges and not column.assumed:
+                        text = f"'{claim.name}' is read for column '{column.name}', which nothing that feeds it has"
+                        self._linked.warn(claim, "E-COL-001", text, "check the columns that its producer writes")
+            for rest in view.rests:
+                sources = {source.id: len(port.rests) == 1 for _, port in feeders for source in port.rests}
+                edges = [Edge(DERIVED_FROM, id_, UNKNOWN_COLUMNS, _COPY[sure, True]) for id_, sure in sources.items()]
+                nodes[rest.id] = Node(rest.id, UNKNOWN_COLUMNS, {"name": "*", "except": sorted(rest.excepted)}, edges)
+        return nodes.values()
+
+    def _describe(self, asset: Node, trace: Trace) -> None:
+        port = self._port(asset.id)
+        asset.edges += trace.uses.get(asset.id, ())
+        asset.properties["columnIds"] = [column.id for column in port.columns] + [rest.id for rest in port.rests]
+        if assumed := [column.id for column in port.columns if column.assumed]:
+            asset.properties["assumedColumnIds"] = assumed
+        declarations = defaultdict(list)
+        for sharer in self._linked.names.by_id[asset.id]:
+            for column in sharer.declared.columns:
+                declarations[column_id(asset.id, column.name)].append(column)
+        for id_, columns in declarations.items():
+            node = self._linked.graph[id_]
+            node.properties = column_properties(columns) | {"name": node.properties["name"]}
+
+
+def _attach(graph: Graph, columns: Iterable[Node]) -> None:
+    for node in columns:
+        graph[node.id] = node
+        edge_type = HAS_COLUMN if node.label == COLUMN else HAS_UNKNOWN_COLUMNS
+        graph[owner_of(node.id)].edges.append(Edge(edge_type, node.id, node.label, _NO_PROPERTIES))
+
+
+def _by_name(port: Port) -> dict[str, list[PortColumn]]:
+    """A join's duplicates, `a.id` and `b.id`, may each be what a reader calls `id`."""
+    columns: dict[str, list[PortColumn]] = defaultdict(list)
+    for column in port.columns:
+        if "." in column.name:
+            columns[column.name.lower().rpartition(".")[2]].append(column._replace(assumed=True))
+    return columns | {column.name.lower(): [column] for column in port.columns}
+
+
+def _origins(name: str, feeders: list[tuple[dict[str, list[PortColumn]], Port]]) -> list[Edge]:
+    edges = {}
+    for columns, port in feeders:
+        for column in columns.get(name, ()):
+            edges[column.id] = Edge(DERIVED_FROM, column.id, COLUMN, _COPY[not column.assumed, False])
+        if all(column.assumed for column in columns.get(name, ())):
+            rests = [rest for rest in port.rests if name not in rest.excepted]
+            for rest in rests:
+                certain = len(rests) == 1 and name not in columns
+                edges[rest.id] = Edge(DERIVED_FROM, rest.id, UNKNOWN_COLUMNS, _COPY[certain, True])
+    return list(edges.values())

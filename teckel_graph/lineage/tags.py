@@ -1,0 +1,81 @@
+"""Tags: the least solution of `tags = (inherited - removeTags) | declaredTags`, for assets and for columns."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from teckel_graph.diagnostics import nearest
+from teckel_graph.graph import COLUMN, DEPENDS_ON, DERIVED_FROM, PIPELINE, UNKNOWN_COLUMNS, Graph, Node, owner_of
+
+Tags = frozenset[str]
+_NONE: Tags = frozenset()
+
+
+def tag_assets(graph: Graph, outside: Graph) -> None:
+    """Sets `tags` on assets, datasets and exposures. `outside` holds the finished nodes that they read."""
+    nodes = [node for node in graph.values() if node.label not in (COLUMN, UNKNOWN_COLUMNS, PIPELINE)]
+    consumers = defaultdict(list)
+    for node in nodes:
+        for target in node.targets(DEPENDS_ON):
+            consumers[target].append(node.id)
+    origins = _lists(outside, "tags") | _lists({node.id: node for node in nodes}, "declaredTags")
+    tags = _spread(origins, consumers, _lists(graph, "removeTags"))
+    for node in nodes:
+        node.properties["tags"] = sorted(tags.get(node.id, _NONE))
+
+
+def tag_columns(graph: Graph, outside: Graph) -> None:
+    """Sets `tags` on columns, and `maskedTags`: those of them whose value the column no longer holds."""
+    columns = {node.id: node for node in graph.values() if node.label in (COLUMN, UNKNOWN_COLUMNS)}
+    copies, derivatives = defaultdict(list), defaultdict(list)
+    for node in columns.values():
+        for edge in node.edges:
+            if edge.type == DERIVED_FROM and (flow := edge.properties.get("flow")) != "counted":
+                derivatives[edge.target].append(node.id)
+                if flow is None:
+                    copies[edge.target].append(node.id)
+
+    declared, given, masked = _lists(columns, "declaredTags"), _lists(outside, "tags"), _lists(outside, "maskedTags")
+    held = _spread({id_: tags - masked.get(id_, _NONE) for id_, tags in given.items()} | declared, copies, {})
+    removals = _lists(graph, "removeTags")
+    cleared = {id_: removals[owner] - held.get(id_, _NONE) for id_ in columns if (owner := owner_of(id_)) in removals}
+    tags = _spread(given | declared, derivatives, cleared)
+    for id_, node in columns.items():
+        own = tags.get(id_, _NONE)
+        node.properties["tags"] = sorted(own)
+        if own and (lost := own - held.get(id_, _NONE)):
+            node.properties["maskedTags"] = sorted(lost)
+
+
+def doubtful_removals(node: Node, graph: Graph, outside: Graph) -> Iterator[tuple[str, str]]:
+    """The (message, remedy) for each `removeTags` entry that is unlikely to do what its author meant."""
+    parents = (graph.get(target) or outside[target] for target in node.targets(DEPENDS_ON))
+    inherited = {tag for parent in parents for tag in parent.properties["tags"]}
+    removed = node.properties["removeTags"]
+    for tag in removed:
+        if tag in node.properties["declaredTags"]:
+            yield f"'{tag}' is both declared and removed, so it stays", "delete one of the two"
+        for kept in nearest(tag, inherited.difference(removed), cutoff=1.0 if tag in inherited else 0.75):
+            yield f"removeTags has '{tag}', which leaves the inherited tag '{kept}'", f"did you mean '{kept}'?"
+
+
+def _lists(nodes: Graph, key: str) -> dict[str, Tags]:
+    return {id_: frozenset(tags) for id_, node in nodes.items() if (tags := node.properties.get(key))}
+
+
+def _spread(
+    origins: dict[str, Tags], consumers: Mapping[str, list[str]], removed: Mapping[str, Tags]
+) -> dict[str, Tags]:
+    """Tags only ever grow from their origins, so a cycle cannot keep one alive."""
+    tags = dict(origins)
+    pending = list(origins)
+    while pending:
+        source = pending.pop()
+        for consumer in consumers.get(source, ()):
+            arriving = tags[source] - removed[consumer] if consumer in removed else tags[source]
+            present = tags.get(consumer, _NONE)
+            if not arriving <= present:
+                tags[consumer] = present | arriving if present else arriving
+                pending.append(consumer)
+    return tags

@@ -1,0 +1,123 @@
+"""What the API returns, which is also what `--format json` prints. Later releases may add keys."""
+
+from __future__ import annotations
+
+from typing import NotRequired, TypedDict
+
+
+class Reached(TypedDict):
+    """A node, `depth` hops of `DEPENDS_ON` from the start. Impact on a column also says how it is touched."""
+
+    id: str
+    name: str
+    type: str
+    depth: int
+    pipelines: list[str]
+    tags: list[str]
+    owner: str | None
+    certain: NotRequired[bool]
+    steered: NotRequired[bool]
+
+
+class ReachedColumn(TypedDict):
+    asset: str
+    column: str
+    certain: bool
+
+
+class Steering(ReachedColumn):
+    """A column that `step` joins, filters, groups or sorts by."""
+
+    step: str
+    kind: str
+
+
+class Consumer(TypedDict):
+    """The pipeline that an exposure of type `pipeline` names. `pipeline` is None if it is not ingested."""
+
+    exposure: str
+    consumer: str
+    pipeline: str | None
+    owner: str | None
+
+
+class Gap(TypedDict):
+    """A reason why an answer may be incomplete. `nodes` are the ids or files that it concerns."""
+
+    kind: str
+    id: str
+    message: str
+    nodes: list[str]
+
+
+class Owned(TypedDict):
+    """What of one owner's is hit. The owner None has all that has no owner."""
+
+    owner: str | None
+    email: str | None
+    affected: list[str]
+
+
+class Impact(TypedDict):
+    target: str
+    direction: str
+    nodes: list[Reached]
+    truncated: bool
+    consumers: list[Consumer]
+    gaps: list[Gap]
+    column: NotRequired[str]
+    columns: NotRequired[list[ReachedColumn]]
+    steering: NotRequired[list[Steering]]
+    owners: NotRequired[list[Owned]]
+
+
+class Route(TypedDict):
+    """`path` is in the direction of the data, which `reversed` says is from the second node to the first."""
+
+    start: str
+    end: str
+    found: bool
+    reversed: bool
+    path: list[Reached]
+
+
+class Message(TypedDict):
+    severity: str
+    code: str
+    message: str
+    file: str | None
+    line: int | None
+    suggestion: str | None
+
+
+class Validation(TypedDict):
+    valid: bool
+    pipelines: list[str]
+    skipped: list[str]
+    diagnostics: list[Message]
+
+
+class Written(TypedDict):
+    """`added`, `changed`, `removed` and `unchanged` are pipeline ids, and `failed` the files that were invalid."""
+
+    store: str
+    source: str | None
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+    unchanged: list[str]
+    failed: list[str]
+    nodes: dict[str, int]
+    lost_tags: dict[str, list[str]]
+    diagnostics: list[Message]
+
+
+class Verification(TypedDict):
+    """`faults` has the id of each wrong node, and what is wrong with it."""
+
+    store: str
+    ok: bool
+    repaired: bool
+    pipelines: int
+    nodes: int
+    faults: list[dict[str, str]]
