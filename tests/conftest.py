@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.support.neo4j"] if (Path(__file__).parent / "support/neo4j.py").exists() else []
+pytest_plugins = ["tests.support.neo4j"]
 
 
 @pytest.fixture(scope="session")

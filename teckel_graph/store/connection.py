@@ -1,0 +1,200 @@
+"""The way to a Neo4j server: its address, the driver, and the driver's errors put in the user's terms."""
+
+from __future__ import annotations
+
+import logging
+import re
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import neo4j
+from neo4j import exceptions
+
+from teckel_graph.diagnostics import DatabaseUnavailable, UsageError
+
+_SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
+_CONNECT_SECONDS = 5.0
+# A cluster needs some seconds to elect a leader. A single server that is down is reported sooner.
+_RETRY_SECONDS = {"bolt": 2.0, "neo4j": 10.0}
+
+# Without a handler, Python prints each of the driver's retries.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Address:
+    """A server and how to log in. No password means no authentication, and no database the user's home database."""
+
+    uri: str
+    username: str = "neo4j"
+    password: str | None = None
+    database: str | None = None
+    ca_file: Path | None = None
+
+    @property
+    def label(self) -> str:
+        """The address as it may be shown: scheme, host, port and database."""
+        scheme, rest = _split(self.uri)
+        host = re.split(r"[/?#;\s]", rest)[0]
+        server = f"{scheme}://{host}" if scheme else host
+        return f"{server} (database {self.database})" if self.database else server
+
+    def __repr__(self) -> str:
+        return f"Address({self.label!r})"
+
+
+class Connection:
+    """A driver for one address. It connects at the first query, so wrap queries in `errors()`."""
+
+    def __init__(self, address: Address, *, retry_seconds: float | None = None) -> None:
+        self.address = address
+        self.driver = _driver(address, retry_seconds)
+
+    def session(self, read_only: bool = False, **options: Any) -> neo4j.Session:
+        """A session that sees all that this connection wrote before, on whichever member of a cluster it runs."""
+        return self.driver.session(
+            database=self.address.database,
+            default_access_mode=neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS,
+            bookmark_manager=self.driver.execute_query_bookmark_manager,
+            **options,
+        )
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        """Raise `DatabaseUnavailable` for trouble with the server. A query's own errors pass through."""
+        try:
+            yield
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            if not (problem := _explain(error, self.address)):
+                raise
+            raise DatabaseUnavailable(f"Neo4j at {self.address.label} {problem}") from error
+
+    def close(self) -> None:
+        self.driver.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _split(uri: str) -> tuple[str, str]:
+    """The scheme, and what follows any login. The login ends at the last `@`, whatever the password holds."""
+    match = re.match(r"([a-z0-9+.-]+)://", uri.strip(), re.IGNORECASE)
+    return (match[1].lower() if match else ""), uri.strip()[match.end() if match else 0 :].rpartition("@")[2]
+
+
+def _driver(address: Address, retry_seconds: float | None) -> neo4j.Driver:
+    scheme, rest = _split(address.uri)
+    unusable = UsageError(
+        f"'{address.label}' is not a usable Neo4j URI. Write SCHEME://HOST:PORT, with one of {', '.join(_SCHEMES)}."
+    )
+    if scheme not in _SCHEMES or not re.fullmatch(r"(\[[\w:.%]+\]|[\w.-]+)(:\d+)?/?(\?.*)?", rest):
+        raise unusable
+    protocol = scheme.partition("+")[0]
+    security: dict[str, Any] = {}
+    if address.ca_file:
+        if not scheme.endswith("+s"):
+            raise UsageError(f"A CA file has no effect on {address.label}. Use {protocol}+s:// to verify the server.")
+        # The driver takes a trust of one's own only with the plain scheme.
+        scheme, security = protocol, {"ssl_context": _trust_only(address.ca_file)}
+    try:
+        return neo4j.GraphDatabase.driver(
+            f"{scheme}://{rest}",
+            auth=(address.username, address.password) if address.password else None,
+            telemetry_disabled=True,
+            notifications_min_severity="OFF",
+            connection_timeout=_CONNECT_SECONDS,
+            connection_acquisition_timeout=2 * _CONNECT_SECONDS,
+            max_transaction_retry_time=_RETRY_SECONDS[protocol] if retry_seconds is None else retry_seconds,
+            **security,
+        )
+    except (exceptions.ConfigurationError, ValueError):
+        raise unusable from None
+
+
+def _trust_only(ca_file: Path) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        context.load_verify_locations(ca_file)
+    except OSError as error:
+        cause = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise UsageError(f"Cannot use the CA file {ca_file}: {cause}. Give the authority's PEM file.") from None
+    return context
+
+
+def _explain(error: Exception, address: Address) -> str | None:
+    if isinstance(error, exceptions.Neo4jError):
+        return _explain_refusal(error, address)
+    if isinstance(error, exceptions.IncompleteCommit):
+        return "went away during a commit, which is either whole or absent. Run the command again."
+    if isinstance(error, exceptions.ConnectionAcquisitionTimeoutError):
+        return "does not answer. Check the host and port, and any firewall on the way."
+    if isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired):
+        return _explain_outage(error)
+    if isinstance(error, exceptions.ConfigurationError):
+        return f"cannot be used: {error} It must be Neo4j 5.26 or later."
+    return None
+
+
+def _explain_refusal(error: exceptions.Neo4jError, address: Address) -> str | None:
+    code = error.code or ""
+    name = code.rpartition(".")[2]
+    detail = (error.message or code).partition("\n")[0].rstrip(". ")
+    if name == "AuthenticationRateLimit":
+        return "refuses logins after too many wrong passwords. Check NEO4J_PASSWORD, and wait a few seconds."
+    if name == "Unauthorized" and not address.password:
+        return "needs a password. Set NEO4J_PASSWORD."
+    if name == "Unauthorized":
+        return "refused the user name or password. Check NEO4J_USERNAME and NEO4J_PASSWORD, or what stands for them."
+    if name == "CredentialsExpired":
+        return "wants the password changed first. Change it in Neo4j Browser or cypher-shell."
+    if ".Security." in code:
+        return f"denied access: {detail}. Use an account with that privilege."
+    if name == "DatabaseNotFound":
+        return "has no such database. Check NEO4J_DATABASE; Community Edition has only 'neo4j'."
+    if "OutOfMemory" in name or "MemoryLimit" in name:
+        return (
+            "ran out of memory, and undid the transaction. Give it a larger heap: for the managed server, "
+            "set TECKEL_GRAPH_HEAP (such as 8g) and run 'teckel-graph db stop'."
+        )
+    if name in ("NotALeader", "ForbiddenOnReadOnlyDatabase", "WriteOnReadOnlyAccessDatabase"):
+        return "takes no writes. For a cluster, use a neo4j:// URI, which finds the leader."
+    if isinstance(error, exceptions.TransientError) or name in ("Terminated", "LockClientStopped"):
+        return f"could not finish: {detail}. Run the command again."
+    if ".DatabaseError." in code:
+        return f"failed: {detail}. See the server's log."
+    return None
+
+
+def _explain_outage(error: Exception) -> str:
+    causes = list(_causes(error))
+    for cause in causes:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return (
+                f"has a certificate that is not trusted: {cause.verify_message.rstrip('.')}. "
+                "Use the host name that it was made for, and give a private authority with --ca-file."
+            )
+    text = " ".join(map(str, causes))
+    if "looks like HTTP" in text:
+        return "answers in HTTP. Use the Bolt port, usually 7687."
+    if "Failed to establish encrypted connection" in text:
+        return "did not accept TLS. If the server has none, drop '+s' from the URI's scheme."
+    if "handshake" in text.lower():
+        return "did not answer in Bolt. Check the port; if the server requires TLS, use bolt+s:// or neo4j+s://."
+    if "defunct" in text:
+        return "closed the connection. Check that it is running, and run the command again."
+    return "cannot be reached. Check that it is running, and the host, port and scheme of the URI."
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    if error is not None:
+        yield error
+        for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+            yield from _causes(member)
+        yield from _causes(error.__cause__ or error.__context__)
