@@ -1,0 +1,4 @@
+// Deletes nodes with their edges.
+UNWIND $rows AS id
+MATCH (n:Labels {id: id})
+DETACH DELETE n

@@ -1,0 +1,167 @@
+"""Transactions on a store: writers take turns under one lock, and readers see one revision whole."""
+
+from __future__ import annotations
+
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from neo4j import ManagedTransaction, Record, unit_of_work
+from neo4j.exceptions import ClientError, DriverError, Neo4jError
+
+from teckel_graph.diagnostics import DatabaseUnavailable, Diagnostic, InvalidInput
+from teckel_graph.store import cypher
+from teckel_graph.store.connection import Connection
+
+FORMAT = 1
+LOCK_TIMEOUT = 120.0
+_READ_PATIENCE = 120.0
+_Result = TypeVar("_Result")
+
+
+@dataclass(slots=True)
+class Transaction:
+    """`state` holds the properties of the `TeckelStore` node, and is empty for a store that was never written."""
+
+    _transaction: ManagedTransaction
+    state: dict[str, Any] = field(default_factory=dict)
+
+    def run(self, name: str, /, **parameters: Any) -> list[Record]:
+        """Runs a file of `cypher/`."""
+        return self.run_text(cypher.text(name), **parameters)
+
+    def run_text(self, query: str, /, **parameters: Any) -> list[Record]:
+        return list(self._transaction.run(query, parameters))
+
+    def stream(self, query: str, /, **parameters: Any) -> Any:
+        return self._transaction.run(query, parameters)
+
+    def set_state(self, **state: Any) -> None:
+        self.run("store/set-state", state=state)
+        self.state.update(state)
+
+
+class Database:
+    def __init__(self, connection: Connection, environment: str | None = None) -> None:
+        self.connection = connection
+        self.environment = environment
+        self._has_schema = False
+
+    def read(self, work: Callable[[Transaction], _Result]) -> _Result:
+        """Runs `work` until no commit overlaps it. It takes no lock, so `work` may run more than once."""
+        deadline = time.monotonic() + _READ_PATIENCE
+        with self.connection.errors(), self.connection.session(read_only=True) as session:
+            while not (results := session.execute_read(self._read_one_revision, work)):
+                if time.monotonic() > deadline:
+                    raise DatabaseUnavailable("the store keeps changing; try again when the running ingests are done")
+                time.sleep(0.02)
+        return results[0]
+
+    def write(self, work: Callable[[Transaction], _Result], lock_timeout: float = LOCK_TIMEOUT) -> _Result:
+        """Runs `work` in one transaction, under the writers' lock. The driver repeats it after a transient fault."""
+        token = uuid.uuid4().hex
+
+        @unit_of_work(metadata={"teckelWriter": token})
+        def locked(managed: ManagedTransaction) -> _Result:
+            transaction = Transaction(managed)
+            self._lock(transaction, token, lock_timeout)
+            self._check(transaction.state, writing=True)
+            return work(transaction)
+
+        with self.connection.errors():
+            self._make_schema()
+            with self.connection.session(read_only=False) as session:
+                return session.execute_write(locked)
+
+    def _read_one_revision(self, managed: ManagedTransaction, work: Callable[[Transaction], _Result]) -> list[_Result]:
+        # A commit shows its changes one by one, the revision at any point among them. So beside the same revision
+        # before and after, no commit may be under way at either end.
+        transaction = Transaction(managed)
+        transaction.state = _state(transaction)
+        self._check(transaction.state, writing=False)
+        self._has_schema = bool(transaction.state)
+        if _is_committing(transaction):
+            return []
+        try:
+            result = work(transaction)
+        except (Neo4jError, DriverError) as error:
+            if getattr(error, "code", None) == "Neo.ClientError.Statement.EntityNotFound":
+                return []
+            raise
+        except Exception:
+            if _is_unchanged(transaction):
+                raise
+            return []
+        return [result] if _is_unchanged(transaction) else []
+
+    def _lock(self, transaction: Transaction, token: str, timeout: float) -> None:
+        # Neo4j bounds only whole transactions, and ours may rightly be long, so we end the wait from outside.
+        gave_up = threading.Event()
+
+        def give_up() -> None:
+            gave_up.set()
+            with suppress(Neo4jError, DriverError), self.connection.session(read_only=False) as session:
+                session.run(cypher.text("store/give-up"), token=token).consume()
+
+        watchdog = threading.Timer(timeout, give_up)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            initial = {"format": FORMAT, "revision": 0, "environment": self.environment}
+            transaction.state = transaction.run("store/lock", initial=initial)[0]["state"]
+        except Neo4jError:
+            if not gave_up.is_set():
+                raise
+        finally:
+            watchdog.cancel()
+        if gave_up.is_set():
+            raise DatabaseUnavailable(
+                f"another writer has held the lock of {self.connection.address.label} for {timeout:g} s; nothing was "
+                "written. Try again, raise --lock-timeout, or find it in Neo4j with SHOW TRANSACTIONS"
+            )
+
+    def _check(self, state: dict[str, Any], writing: bool) -> None:
+        store = self.connection.address.label
+        if writing and state["format"] > FORMAT:
+            text = f"{store} has format {state['format']}, and this teckel-graph writes format {FORMAT}"
+            raise InvalidInput([Diagnostic("error", "E-X-FORMAT", text, suggestion="upgrade teckel-graph")])
+        stamp = state.get("environment")
+        if state and stamp != self.environment and (writing or self.environment):
+            text = f"{store} belongs to {_environment(stamp)}, and this run is for {_environment(self.environment)}"
+            remedy = f"{f'pass --env {stamp}' if stamp else 'leave out --env'}, or choose another server"
+            raise InvalidInput([Diagnostic("error", "E-X-ENVIRONMENT", text, suggestion=remedy)])
+
+    def _make_schema(self) -> None:
+        if self._has_schema:
+            return
+        with self.connection.session(read_only=False) as session:
+            if not session.execute_write(lambda managed: _state(Transaction(managed))):
+                for statement in cypher.text("store/schema").split(";")[:-1]:
+                    try:
+                        session.execute_write(lambda managed, query: managed.run(query).consume(), statement)
+                    except ClientError as error:
+                        if "AlreadyExists" not in (error.code or ""):  # another first writer made it
+                            raise
+                session.run("CALL db.awaitIndexes()").consume()
+        self._has_schema = True
+
+
+def _state(transaction: Transaction) -> dict[str, Any]:
+    rows = transaction.run("store/state")
+    return dict(rows[0]["state"]) if rows else {}
+
+
+def _is_committing(transaction: Transaction) -> bool:
+    return bool(transaction.run("store/committing")[0]["writers"])
+
+
+def _is_unchanged(transaction: Transaction) -> bool:
+    return not _is_committing(transaction) and _state(transaction).get("revision") == transaction.state.get("revision")
+
+
+def _environment(name: str | None) -> str:
+    return f"the environment '{name}'" if name else "no environment"

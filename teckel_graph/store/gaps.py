@@ -1,0 +1,75 @@
+"""Gaps: the reasons why an answer that looks complete may not be."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+
+from teckel_graph.results import Gap
+from teckel_graph.store.database import Transaction
+
+
+def find_gaps(
+    transaction: Transaction,
+    affected: Collection[str],
+    datasets: Iterable[str],
+    stale_after: timedelta,
+    upstream: bool = False,
+) -> list[Gap]:
+    """`affected` are the ids in the answer, and `datasets` those of them that may be datasets."""
+    return [
+        *_sources(transaction, stale_after),
+        *_references(transaction),
+        *_locations(transaction, affected, upstream),
+        *_nested(transaction, affected, datasets, upstream),
+    ]
+
+
+def is_stale(synced_at: str, stale_after: timedelta) -> bool:
+    return datetime.now(UTC) - datetime.fromisoformat(synced_at) > stale_after
+
+
+def _sources(transaction: Transaction, stale_after: timedelta) -> Iterator[Gap]:
+    for source, synced_at, skipped in transaction.run("store/live-sources"):
+        if is_stale(synced_at, stale_after):
+            yield _gap("stale-source", source, f"source {source} has not synced since {synced_at}")
+        if skipped:
+            yield _gap("skipped-files", source, f"source {source} has invalid files that were not ingested", skipped)
+
+
+def _references(transaction: Transaction) -> Iterator[Gap]:
+    """All of them: any may be a misspelling of something that is affected."""
+    readers: dict[str, list[str]] = {}
+    for row in transaction.run("unresolved"):
+        readers.setdefault(row["id"], []).append(row["reader"])
+    for id_, ids in readers.items():
+        yield _gap("unresolved-reference", id_, f"{id_} is read, and no ingested pipeline declares it", ids)
+
+
+def _locations(transaction: Transaction, affected: Collection[str], upstream: bool) -> Iterator[Gap]:
+    """Downstream, any input may read what is affected, and an affected output may be read by anyone."""
+    for row in {row["id"]: row for row in transaction.run("unlocated")}.values():
+        if (row["id"] in affected) == (row["type"] == ("input" if upstream else "output")):
+            verb = "reads" if row["type"] == "input" else "writes"
+            where = f"{row['location']}, which is not resolved" if row["location"] else "an unknown location"
+            yield _gap("unresolved-location", row["id"], f"{row['id']} {verb} {where} ({row['file']}:{row['line']})")
+
+
+def _nested(
+    transaction: Transaction, affected: Collection[str], datasets: Iterable[str], upstream: bool
+) -> Iterator[Gap]:
+    rows = [[dataset, _around(dataset)] for dataset in datasets]
+    for row in transaction.run("store/nested-datasets", rows=rows):
+        users = row["writers" if upstream else "readers"]
+        if users and row["id"] not in affected:
+            message = f"{row['id']} lies {row['place']} {row['dataset']}, and is {'written' if upstream else 'read'}"
+            yield _gap("nested-dataset", row["id"], message, users)
+
+
+def _around(dataset: str) -> list[str]:
+    start = dataset.find("://") + len("://")
+    return [dataset[:end] for end in range(start, len(dataset)) if dataset[end] == "/"]
+
+
+def _gap(kind: str, id_: str, message: str, nodes: Iterable[str] = ()) -> Gap:
+    return {"kind": kind, "id": id_, "message": message, "nodes": sorted(set(nodes))}

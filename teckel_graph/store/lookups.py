@@ -1,0 +1,106 @@
+"""Looks things up: one node, a list of them, or the rows of any read-only query."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from neo4j.exceptions import ClientError
+from neo4j.graph import Node, Path, Relationship
+
+from teckel_graph.diagnostics import Diagnostic, InvalidInput
+from teckel_graph.store.database import Transaction
+
+_JSON_PROPERTIES = ("meta", "options", "definition", "links", "contacts", "catalog")
+_BOOKKEEPING = ("columnIds", "assumedColumnIds")
+
+
+def describe(transaction: Transaction, id_: str) -> dict[str, Any]:
+    row = transaction.run("show", id=id_)[0]
+    properties = _decoded({key: value for key, value in row["properties"].items() if key not in _BOOKKEEPING})
+    declared = sorted(row["declared"], key=lambda place: place["pipeline"])
+    return {
+        "id": id_,
+        "name": properties["name"],
+        "type": properties.get("type", "pipeline"),
+        "tags": properties["tags"],
+        "owner": None,
+        **dict(sorted(properties.items())),
+        "pipelines": [place["pipeline"] for place in declared],
+        "declared_at": declared,
+        "reads": sorted(filter(None, row["reads"])),
+        "read_by": sorted(filter(None, row["readBy"])),
+        "columns": _columns([column for column in row["columns"] if not column["unknown"]]),
+        "open_schema": any(column["unknown"] for column in row["columns"]),
+        "unknown_column_tags": sorted(
+            {tag for column in row["columns"] if column["unknown"] for tag in column["tags"]}
+        ),
+    }
+
+
+def listing(
+    transaction: Transaction, tag: str | None, kind: str | None, pipeline: str | None, owner: str | None
+) -> list[dict[str, Any]]:
+    rows = []
+    if kind != "column":
+        rows += transaction.run("list", tag=tag, type=kind, pipeline=pipeline, owner=owner)
+    if kind == "column" or (tag and kind is None):
+        rows += transaction.run("columns", tag=tag, pipeline=pipeline, owner=owner)
+    found = [{**row, "pipelines": sorted(row["pipelines"])} for row in map(dict, rows)]
+    for row in found:
+        if row["type"] != "dataset":
+            row.pop("readerTags", None)
+            row.pop("columnTags", None)
+    return found
+
+
+def run_query(transaction: Transaction, query: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
+    try:
+        if not query.lstrip().upper().startswith(("EXPLAIN", "PROFILE")):
+            # A read transaction refuses writes to the graph, but not every command of the server.
+            planned = transaction.stream(f"EXPLAIN {query}", **parameters).consume()
+            if planned.query_type != "r" or "Terminate" in str(planned.plan):
+                raise _refusal("this query writes, and `query` only reads", "use ingest or remove, or Neo4j Browser")
+        return [{key: _plain(value) for key, value in row.items()} for row in transaction.stream(query, **parameters)]
+    except ClientError as error:
+        if ".Statement." not in (error.code or "") and ".Procedure." not in (error.code or ""):
+            raise
+        raise _refusal(
+            (error.message or "").partition("\n")[0], "'teckel-graph query' lists the ready queries"
+        ) from None
+
+
+def _refusal(message: str, remedy: str) -> InvalidInput:
+    return InvalidInput([Diagnostic("error", "E-X-QUERY", message, suggestion=remedy)])
+
+
+def _columns(stored: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """By name, as the writers and readers of a dataset each have a node for it."""
+    columns: dict[str, dict[str, Any]] = {}
+    for column in stored:
+        first = columns.setdefault(column["name"].lower(), {"name": column["name"], **_decoded(column)})
+        first["tags"] = sorted({*first["tags"], *column["tags"]})
+        first.pop("unknown", None)
+    return list(columns.values())
+
+
+def _decoded(properties: dict[str, Any]) -> dict[str, Any]:
+    return {key: json.loads(value) if key in _JSON_PROPERTIES else _plain(value) for key, value in properties.items()}
+
+
+def _plain(value: Any) -> Any:
+    """A value of Neo4j's as one of JSON's."""
+    if isinstance(value, Relationship):
+        start, end = (node.get("id") if node is not None else None for node in value.nodes)
+        return {"type": value.type, "from": start, "to": end, **_plain(dict(value))}
+    if isinstance(value, Path):
+        return [_plain(node) for node in value.nodes]
+    if isinstance(value, Node | dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return str(value)

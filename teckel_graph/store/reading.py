@@ -1,0 +1,69 @@
+"""Reads parts of the stored graph back into nodes. Labels, properties and edges that users added are left out."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from sys import intern
+from typing import Any
+
+from teckel_graph.graph import ASSET, ASSET_LABELS, EDGE_TYPES, LABELS, PROPERTIES, Edge, Graph, Node
+from teckel_graph.store import cypher
+from teckel_graph.store.database import Transaction
+
+_EDGE_PROPERTIES = frozenset(
+    ("role", "line", "dependsOn", "columns", "assumedColumns", "kind", "masking", "certain", "flow", "byName")
+)
+_TYPE_LABELS = frozenset(ASSET_LABELS.values())
+
+
+def read_region(transaction: Transaction, pipelines: Collection[str]) -> Graph:
+    """These pipelines, with their assets, exposures and columns."""
+    if not pipelines:
+        return {}
+    return _graph(transaction.stream(cypher.text("store/region"), ids=list(pipelines), types=EDGE_TYPES))
+
+
+def read_nodes(transaction: Transaction, labels: Iterable[str], ids: Collection[str], edges: bool = True) -> Graph:
+    if not ids:
+        return {}
+    query = cypher.text("store/nodes", Labels="|".join(labels))
+    return _graph(transaction.stream(query, ids=list(ids), types=EDGE_TYPES if edges else []))
+
+
+def read_graph(transaction: Transaction, labels: Iterable[str] = LABELS) -> Graph:
+    """All nodes with these labels, and the edges among them."""
+    labels = tuple(labels)
+    graph: Graph = {}
+    for label in labels:
+        graph |= _graph(transaction.stream(cypher.text("store/all-nodes", Labels=label), types=EDGE_TYPES), labels)
+    return graph
+
+
+def _graph(rows: Iterable[Any], target_labels: tuple[str, ...] = LABELS) -> Graph:
+    graph: Graph = {}
+    # A large store has millions of edges, and only a few different sets of properties on them.
+    known_properties: dict[str, dict[str, Any]] = {}
+    for labels, stored, stored_edges in rows:
+        label = _first(LABELS, labels)
+        if label is None:
+            continue
+        ours = PROPERTIES[label]
+        properties = {intern(key): value for key, value in stored.items() if key in ours}
+        if label == ASSET and _TYPE_LABELS.intersection(labels) != {ASSET_LABELS.get(properties.get("type", ""))}:
+            properties["type"] = "mislabelled"
+        edges = []
+        for edge_type, target, labels_there, values in stored_edges:
+            if target is not None and (target_label := _first(target_labels, labels_there)):
+                if (shared := known_properties.get(spelling := repr(values))) is None:
+                    shared = known_properties[spelling] = {k: v for k, v in values.items() if k in _EDGE_PROPERTIES}
+                edges.append(Edge(intern(edge_type), intern(target), target_label, shared))
+        id_ = intern(stored["id"])
+        graph[id_] = Node(id_, label, properties, edges)
+    return graph
+
+
+def _first(ours: tuple[str, ...], labels: list[str]) -> str | None:
+    for label in ours:
+        if label in labels:
+            return label
+    return None

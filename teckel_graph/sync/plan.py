@@ -1,0 +1,120 @@
+"""Works out what a change of pipelines does to the graph, and writes nothing.
+
+It builds only a *region* of pipelines, against the stored values of all others. The region is large enough when
+nothing that it shows to outside readers differs from what is stored, and no cycle crosses its edge: the outside is
+then still right, and cannot keep alive a tag whose origin is gone. Until then the region grows and is built again.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from teckel_graph.delta import Delta, compare
+from teckel_graph.diagnostics import Diagnostic, InvalidInput
+from teckel_graph.graph import ASSET, DATASET, DECLARES, READS_FROM, Graph, GraphSettings
+from teckel_graph.lineage.assets import link_assets
+from teckel_graph.lineage.build import complete
+from teckel_graph.lineage.order import components
+from teckel_graph.store.database import Transaction
+from teckel_graph.store.reading import read_region
+from teckel_graph.sync.estate import Estate
+from teckel_graph.sync.surroundings import read_boundary
+
+# All that a reader's own values can depend on.
+_SHOWN = ("type", "name", "tags", "maskedTags", "except", "columnIds", "assumedColumnIds")
+
+
+@dataclass(slots=True)
+class Plan:
+    """`warnings` are by pipeline, for all that were built."""
+
+    delta: Delta
+    warnings: Mapping[str, list[Diagnostic]]
+
+
+def plan(estate: Estate, also: Collection[str] = (), datasets: Collection[str] = ()) -> Plan:
+    """`also` and `datasets` are pipelines and datasets to build although no changed pipeline reaches them."""
+    transaction = estate.transaction
+    region = estate.changed | estate.relinked() | set(also)
+    stored: Graph = {}
+    reads: dict[str, set[str]] = {}
+    read_so_far: set[str] = set()
+    stride = 0
+    while True:
+        if not estate.is_empty:
+            stored |= read_region(transaction, region - read_so_far)
+            read_so_far = set(region)
+        result = _build(estate, region, dict(stored), datasets, estate.settings)
+        if estate.is_empty:
+            return result
+        reached = _readers_of_changes(transaction, result.delta) - region
+        _read_downstream(transaction, reads, region | reached)
+        missing = reached | _cut_cycles(reads, region, result.delta.after)
+        if not missing:
+            return result
+        # Each round looks twice as far ahead, so a change that runs down a long chain takes few rounds.
+        region |= missing | _ahead(reads, reached, stride)
+        stride = 2 * stride + 2
+
+
+def _build(estate: Estate, region: set[str], before: Graph, datasets: Collection[str], settings: GraphSettings) -> Plan:
+    pipelines = estate.pipelines(region)
+    names = estate.names_for(pipelines)
+    if conflicts := names.conflicts():
+        raise InvalidInput(conflicts)
+    linked = link_assets({pipeline.id: estate.claims(pipeline) for pipeline in pipelines}, names)
+    boundary = read_boundary(estate, linked, before, datasets)
+    return Plan(compare(before, complete(linked, pipelines, boundary, settings)), linked.warnings)
+
+
+def _readers_of_changes(transaction: Transaction, delta: Delta) -> set[str]:
+    before, after = delta.before, delta.after
+    changed = set(delta.removed)
+    for id_ in delta.changed:
+        old, new = before[id_].properties, after[id_].properties
+        if any(old.get(key) != new.get(key) for key in _SHOWN):
+            changed.add(id_)
+        lost, gained = ({e.target for e in edges if e.type == DECLARES} for edges in delta.edge_changes(id_))
+        changed |= lost ^ gained
+        if before[id_].label == DATASET and any(delta.edge_changes(id_)):
+            changed.add(id_)
+    for id_ in delta.removed:
+        changed.update(before[id_].targets(DECLARES))  # another pipeline may have taken them over
+
+    sources = []
+    for node in before.values():
+        if node.label == ASSET and (node.id in changed or not changed.isdisjoint(node.properties.get("columnIds", ()))):
+            sources.append(node.id)
+            if node.properties["type"] == "output":
+                sources += node.properties["datasets"]
+        elif node.label == DATASET and node.id in changed:
+            sources.append(node.id)
+    return {row["id"] for row in transaction.run("store/readers", ids=sources)} if sources else set()
+
+
+def _read_downstream(transaction: Transaction, reads: dict[str, set[str]], pipelines: set[str]) -> None:
+    """Adds to `reads` the stored `READS_FROM` edges of all that these pipelines feed."""
+    if unseen := pipelines - reads.keys():
+        rows: Any = transaction.run("store/pipelines-downstream", ids=list(unseen))
+        reads.update({id_: set() for id_ in unseen} | {id_: set(read) for id_, read in rows})
+
+
+def _cut_cycles(reads: Mapping[str, set[str]], region: set[str], after: Graph) -> set[str]:
+    """The outside pipelines that are on a cycle with the region, before the change or after it."""
+    merged = {id_: read.union(after[id_].targets(READS_FROM)) if id_ in after else read for id_, read in reads.items()}
+    return {id_ for members in components(merged) if not region.isdisjoint(members) for id_ in members} - region
+
+
+def _ahead(reads: Mapping[str, set[str]], start: set[str], hops: int) -> set[str]:
+    readers = defaultdict(set)
+    for id_, read in reads.items():
+        for producer in read:
+            readers[producer].add(id_)
+    found, front = set(start), start
+    for _ in range(hops):
+        front = {reader for id_ in front for reader in readers[id_]} - found
+        found |= front
+    return found

@@ -1,0 +1,66 @@
+"""Reads what lies around a region of pipelines: the assets that it reads, and the other users of its datasets."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from teckel_graph.graph import ASSET, COLUMN, DATASET, DEPENDS_ON, UNKNOWN_COLUMNS, Graph
+from teckel_graph.lineage.assets import Linked
+from teckel_graph.lineage.boundary import Boundary, DatasetUse
+from teckel_graph.store.reading import read_nodes
+from teckel_graph.sync.estate import Estate
+
+
+def read_boundary(estate: Estate, linked: Linked, before: Graph, more_datasets: Collection[str]) -> Boundary:
+    """Datasets and unresolved URNs belong to no pipeline, so those that the region touches join `before`."""
+    boundary = Boundary(shares=estate.shares, datasets={dataset: DatasetUse() for dataset in more_datasets})
+    if estate.is_empty:
+        return boundary
+    transaction = estate.transaction
+    inside = set(before)
+    datasets = linked.datasets().union(
+        more_datasets, *(node.properties.get("datasets", ()) for node in before.values())
+    )
+    # An unresolved node may be waiting under the id of any new asset.
+    assets = {id_ for id_, node in linked.graph.items() if "urn" in node.properties} | _assets_read(
+        linked, before, estate
+    )
+    found = read_nodes(transaction, (ASSET,), assets - inside, edges=False)
+    unresolved = {id_: found.pop(id_) for id_ in list(found) if found[id_].properties["type"] == "unresolved"}
+    before |= unresolved | read_nodes(transaction, (DATASET,), datasets)
+
+    for id_, readers, writers in transaction.run("store/users-of", ids=[*datasets, *unresolved]):
+        readers = [reader for reader in readers if reader[0] not in inside]
+        if id_ in unresolved:
+            boundary.unresolved.update([id_] if readers else [])
+            continue
+        use = boundary.datasets[id_] = DatasetUse(is_read=bool(readers))
+        for _, declared_tags, column_tags in readers:
+            use.reader_tags.update(declared_tags or ())
+            use.column_tags.update(column_tags or ())
+        for writer, pipeline, column_tags in writers:
+            if writer not in inside:
+                use.writers[writer] = pipeline
+                use.column_tags.update(column_tags or ())
+
+    writers = {writer for use in boundary.datasets.values() for writer in use.writers}
+    found |= read_nodes(transaction, (ASSET,), writers - found.keys(), edges=False)
+    columns = {column for node in found.values() for column in node.properties["columnIds"]}
+    boundary.nodes = found | read_nodes(transaction, (COLUMN, UNKNOWN_COLUMNS), columns, edges=False)
+    return boundary
+
+
+def _assets_read(linked: Linked, before: Graph, estate: Estate) -> set[str]:
+    read = {
+        edge.target
+        for graph in (linked.graph, before)
+        for node in graph.values()
+        for edge in node.edges
+        if edge.type == DEPENDS_ON and edge.target_label == ASSET
+    }
+    for (pipeline, node), share in estate.shares.items():
+        if node in linked.graph and pipeline not in linked.claims:
+            read.update(share.get("dependsOn", ()))
+    for links in linked.links.values():
+        read.update(target for target, edge in links.edges.items() if edge.target_label == ASSET)
+    return read
