@@ -7,7 +7,7 @@ import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,6 +34,7 @@ class Address:
     password: str | None = None
     database: str | None = None
     ca_file: Path | None = None
+    password_hint: str = field(default="NEO4J_PASSWORD", compare=False)  # where the user sets the password
 
     @property
     def label(self) -> str:
@@ -81,6 +82,13 @@ class Connection:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def endpoint(uri: str) -> tuple[str, str]:
+    """What two URIs share if one's login may be sent to the other: host and port, and the kind of encryption."""
+    scheme, rest = _split(uri)
+    host = re.split(r"[/?#]", rest)[0].lower()
+    return host if re.search(r":\d+$", host) else f"{host}:7687", scheme.partition("+")[2]
 
 
 def _split(uri: str) -> tuple[str, str]:
@@ -147,11 +155,11 @@ def _explain_refusal(error: exceptions.Neo4jError, address: Address) -> str | No
     name = code.rpartition(".")[2]
     detail = (error.message or code).partition("\n")[0].rstrip(". ")
     if name == "AuthenticationRateLimit":
-        return "refuses logins after too many wrong passwords. Check NEO4J_PASSWORD, and wait a few seconds."
+        return f"refuses logins after too many wrong passwords. Check {address.password_hint}, and wait a few seconds."
     if name == "Unauthorized" and not address.password:
-        return "needs a password. Set NEO4J_PASSWORD."
+        return f"needs a password. Set {address.password_hint}."
     if name == "Unauthorized":
-        return "refused the user name or password. Check NEO4J_USERNAME and NEO4J_PASSWORD, or what stands for them."
+        return f"refused the user name or password. Check the user name, and {address.password_hint}."
     if name == "CredentialsExpired":
         return "wants the password changed first. Change it in Neo4j Browser or cypher-shell."
     if ".Security." in code:

@@ -1,0 +1,152 @@
+"""Which Neo4j a command uses: that of the flags, the env file, the settings, the `NEO4J_*` variables, or the managed.
+
+Each of the first four is a layer. The first layer that names a server chooses it, and a layer that names another
+server supplies nothing, so that a password never reaches a server that it was not meant for.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from teckel_graph.diagnostics import DatabaseUnavailable, UsageError
+from teckel_graph.server.managed import ManagedServer, server_home
+from teckel_graph.settings import Server, Settings
+from teckel_graph.store.connection import Address, endpoint
+
+
+class _Layer(NamedTuple):
+    """`password_hint` says where its password is set. `lacking` has the variable that a field needs, and is unset."""
+
+    password_hint: str
+    uri: str | None = None
+    username: str | None = None
+    password: str | None = None
+    database: str | None = None
+    ca_file: Path | None = None
+    lacking: Mapping[str, str] = {}
+
+
+def managed_server(settings: Settings) -> ManagedServer:
+    """The managed server of the settings' environment, running or not."""
+    return ManagedServer(server_home(settings.environment))
+
+
+def resolve_address(
+    settings: Settings,
+    *,
+    uri: str | None = None,
+    username: str | None = None,
+    password: str | None = None,
+    database: str | None = None,
+    ca_file: Path | None = None,
+    env_file: Path | None = None,
+) -> Address:
+    """The server to use. The managed one is started if need be."""
+    if address := remote_address(
+        settings, uri=uri, username=username, password=password, database=database, ca_file=ca_file, env_file=env_file
+    ):
+        return address
+    server = managed_server(settings)
+    running = server.start()
+    return Address(running.uri, running.username, running.password, password_hint=f"the file {server.password_file}")
+
+
+def remote_address(
+    settings: Settings,
+    *,
+    uri: str | None = None,
+    username: str | None = None,
+    password: str | None = None,
+    database: str | None = None,
+    ca_file: Path | None = None,
+    env_file: Path | None = None,
+) -> Address | None:
+    """The server that the user names, or None for the managed one. Starts nothing and connects to nothing."""
+    if uri is not None and not uri.strip():
+        raise UsageError("The URI is empty. Give one, or leave it out.")
+    layers = [_Layer("--password", uri, username, password, database, ca_file)]
+    variables = _read(env_file) if env_file else {}
+    if env_file:
+        layers.append(_standard_layer(variables, f"NEO4J_PASSWORD in {env_file}"))
+    if settings.server and any(layer.uri for layer in layers):
+        # The server is chosen, so what the settings lack to name theirs does not matter.
+        with suppress(DatabaseUnavailable):
+            layers += list(_settings_layers(settings, settings.server, variables))
+    elif settings.server:
+        layers += _settings_layers(settings, settings.server, variables)
+    layers.append(_standard_layer(os.environ, "NEO4J_PASSWORD"))
+    if chosen := next((layer.uri for layer in layers if layer.uri), None):
+        return _combine(chosen, layers, settings)
+    if env_file:
+        raise DatabaseUnavailable(f"The env file {env_file} names no server. Add NEO4J_URI to it.")
+    if username or password or database or ca_file:
+        raise UsageError("A login, database or CA file is given, and no server. Add --uri, or set NEO4J_URI.")
+    # How a CI job looks when one of its secrets is missing.
+    if "NEO4J_URI" in os.environ and layers[-1].password:
+        raise DatabaseUnavailable("NEO4J_URI is empty and NEO4J_PASSWORD is set. Set the URI, or unset it.")
+    return None
+
+
+def _read(env_file: Path) -> dict[str, str]:
+    from teckel_graph.settings.env_file import read_env_file
+
+    return read_env_file(env_file)
+
+
+def _standard_layer(variables: Mapping[str, str], password_hint: str) -> _Layer:
+    uri, username, database = (variables.get(f"NEO4J_{name}", "").strip() for name in ("URI", "USERNAME", "DATABASE"))
+    return _Layer(password_hint, uri, username, variables.get("NEO4J_PASSWORD"), database)
+
+
+def _settings_layers(settings: Settings, server: Server, given: Mapping[str, str]) -> Iterator[_Layer]:
+    """The settings' own keys, then their env file. An env file on the command line stands in for that one."""
+    filed = _read(server.env_file) if server.env_file and not given else {}
+    from_file = _standard_layer(filed, f"NEO4J_PASSWORD in {server.env_file}")
+    variables = {**os.environ, **filed, **given}
+    names = {"uri": server.uri_env, "username": server.username_env, "password": server.password_env}
+    values = {field: variables.get(name) for field, name in names.items() if name}
+    if server.uri_env and not (values["uri"] or "").strip():
+        raise _unset(server.uri_env, "uri", settings)
+    if not (uri := server.uri or values.get("uri") or from_file.uri):
+        raise DatabaseUnavailable(f"The env file of the server in {settings.file} names none. Add NEO4J_URI to it.")
+    yield _Layer(
+        server.password_env or f"password_env in {settings.file}",
+        uri,
+        server.username or values.get("username"),
+        values.get("password"),
+        server.database,
+        server.ca_file,
+        {field: name for field, name in names.items() if name and not values[field]},
+    )
+    yield from_file._replace(uri=from_file.uri or uri)
+
+
+def _unset(variable: str, field: str, settings: Settings) -> DatabaseUnavailable:
+    scope = f" for environment '{settings.environment}'" if settings.environment else ""
+    return DatabaseUnavailable(f"{variable} is not set, and {settings.file} names it as {field}_env{scope}. Set it.")
+
+
+def _combine(uri: str, layers: list[_Layer], settings: Settings) -> Address:
+    fitting = [layer for layer in layers if not layer.uri or endpoint(layer.uri) == endpoint(uri)]
+
+    def supplier(field: str) -> _Layer:
+        for layer in fitting:
+            if field in layer.lacking:
+                raise _unset(layer.lacking[field], field, settings)
+            if getattr(layer, field):
+                return layer
+        # The variables are the best place to set it, unless they are another server's.
+        return layers[-1] if layers[-1] in fitting else next(layer for layer in fitting if layer.uri)
+
+    return Address(
+        uri.strip(),
+        supplier("username").username or "neo4j",
+        supplier("password").password or None,
+        supplier("database").database or None,
+        supplier("ca_file").ca_file,
+        password_hint=supplier("password").password_hint,
+    )

@@ -1,0 +1,138 @@
+"""The settings as values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Literal
+
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, Severity, did_you_mean
+
+CODE = "E-X-SETTINGS"
+DEFAULT_STALE_AFTER = timedelta(days=7)
+RULE_NAMES = (
+    "unsafe-removal",
+    "unclassified-read",
+    "deprecated-read",
+    "double-overwrite",
+    "unresolved-reference",
+    "near-miss-location",
+    "unread-exposure",
+)
+
+RuleSeverity = Severity | Literal["off"]
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    """At least one of `uri`, `uri_env` and `env_file` is set. A name in `_env` is an environment variable's."""
+
+    uri: str | None = None
+    uri_env: str | None = None
+    username: str | None = None
+    username_env: str | None = None
+    password_env: str | None = None
+    database: str | None = None
+    ca_file: Path | None = None
+    env_file: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """Exactly one of `deny`, `require_owner` and `restrict_removal` holds a tag. The tuples hold `*` patterns."""
+
+    name: str
+    severity: Severity = "error"
+    deny: str | None = None
+    dataset: tuple[str, ...] = ()
+    exposure: tuple[str, ...] = ()
+    namespace: tuple[str, ...] = ()
+    enrich: tuple[str, ...] = ()
+    require_owner: str | None = None
+    restrict_removal: str | None = None
+    allow: tuple[str, ...] = ()
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Waiver:
+    """`rule` is a built-in rule or a policy's name. `until` is the last day on which the waiver holds."""
+
+    rule: str
+    node: str
+    reason: str
+    until: date | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Environment:
+    server: Server | None = None
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    overlay: str | None = None
+    base: str | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    dataset_tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """`root` is the folder of `file`. `rules` holds only the severities that the file sets."""
+
+    file: Path | None = None
+    root: Path | None = None
+    source: str | None = None
+    base: str | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    masking_functions: tuple[str, ...] = ()
+    dataset_tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    protected_tags: tuple[str, ...] = ()
+    stale_after: timedelta = DEFAULT_STALE_AFTER
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    server: Server | None = None
+    environments: Mapping[str, Environment] = field(default_factory=dict)
+    environment: str | None = None
+    policies: tuple[Policy, ...] = ()
+    rules: Mapping[str, RuleSeverity] = field(default_factory=dict)
+    waivers: tuple[Waiver, ...] = ()
+
+    @property
+    def overlay_pattern(self) -> str | None:
+        return self.environments[self.environment].overlay if self.environment else None
+
+    @property
+    def other_overlay_patterns(self) -> tuple[str, ...]:
+        """The overlays of the environments that are not chosen, which are no pipelines either."""
+        patterns = (environment.overlay for environment in self.environments.values())
+        return tuple(dict.fromkeys(pattern for pattern in patterns if pattern and pattern != self.overlay_pattern))
+
+    def for_environment(self, name: str | None) -> Settings:
+        """These settings with `[env.NAME]` applied. Its server replaces the top-level one whole; its tags add up."""
+        if name is None or name == self.environment:
+            return self
+        if self.environment:
+            raise ValueError(f"the settings are already those of environment '{self.environment}'")
+        if name not in self.environments:
+            raise InvalidInput([self._unknown_environment(name)])
+        chosen = self.environments[name]
+        added_tags = {
+            location: tuple(dict.fromkeys((*self.dataset_tags.get(location, ()), *tags)))
+            for location, tags in chosen.dataset_tags.items()
+        }
+        return replace(
+            self,
+            environment=name,
+            server=chosen.server or self.server,
+            variables={**self.variables, **chosen.variables},
+            base=chosen.base or self.base,
+            aliases={**self.aliases, **chosen.aliases},
+            dataset_tags={**self.dataset_tags, **added_tags},
+        )
+
+    def _unknown_environment(self, name: str) -> Diagnostic:
+        known = f"the known ones are {', '.join(self.environments)}" if self.environments else "none is defined"
+        remedy = did_you_mean(name, self.environments) or f"add [env.{name or 'NAME'}] to teckel-graph.toml"
+        file = str(self.file) if self.file else None
+        return Diagnostic("error", CODE, f"there is no environment '{name}'; {known}", file, suggestion=remedy)
