@@ -31,8 +31,8 @@ class Delta:
         lost = {}
         for id_ in (*self.changed, *self.removed):
             if self.before[id_].label == DATASET:
-                kept = all_tags(self.after[id_].properties) if id_ in self.after else set()
-                if tags := all_tags(self.before[id_].properties) - kept:
+                kept = {tag.casefold() for tag in all_tags(self.after[id_].properties)} if id_ in self.after else ()
+                if tags := [tag for tag in all_tags(self.before[id_].properties) if tag.casefold() not in kept]:
                     lost[id_] = sorted(tags)
         return lost
 

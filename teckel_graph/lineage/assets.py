@@ -111,5 +111,6 @@ def _link_namesake(linked: Linked, claim: Claim, links: Links, producer: Claim) 
         linked.warn(claim, "E-X-SAME-NAME", text, "they are not linked; use meta.upstream if they should be")
     elif writers and claim.datasets and not any(set(claim.datasets) & set(writer.datasets) for writer in writers):
         written = ", ".join(dataset for writer in writers for dataset in writer.datasets) or "an unknown location"
-        text = f"input '{claim.name}' reads {', '.join(claim.datasets)}, but {producer.place} writes that name to {written}"
+        read = ", ".join(claim.datasets)
+        text = f"input '{claim.name}' reads {read}, but {producer.place} writes that name to {written}"
         linked.warn(claim, "E-X-SAME-NAME", text, "they are linked by name; rename one if they are different data")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import unquote
 
 from teckel_graph.graph import (
@@ -22,14 +22,22 @@ from teckel_graph.graph import (
     Node,
     Properties,
 )
-from teckel_graph.lineage.assets import Linked
+from teckel_graph.lineage.assets import Linked, link_assets
 from teckel_graph.lineage.boundary import Boundary, DatasetUse
 from teckel_graph.lineage.datasets import DeclaredDatasetTags
-from teckel_graph.lineage.names import Claim, key_of
+from teckel_graph.lineage.names import Claim, Names, claims_of, key_of
 from teckel_graph.lineage.properties import pipeline_properties
 from teckel_graph.lineage.schemas import Schemas
 from teckel_graph.lineage.tags import doubtful_removals, tag_assets, tag_columns
 from teckel_graph.model.pipeline import Pipeline
+
+
+def build(pipelines: Collection[Pipeline], settings: GraphSettings) -> Graph:
+    """The graph of a store that holds just these pipelines."""
+    claims = {pipeline.id: claims_of(pipeline, settings) for pipeline in pipelines}
+    linked = link_assets(claims, Names(claim for own in claims.values() for claim in own))
+    boundary = Boundary(datasets={dataset: DatasetUse() for dataset in DeclaredDatasetTags(settings).named})
+    return complete(linked, pipelines, boundary, settings)
 
 
 def complete(linked: Linked, pipelines: Iterable[Pipeline], boundary: Boundary, settings: GraphSettings) -> Graph:

@@ -123,18 +123,17 @@ class Names:
         """The asset of another pipeline that holds the URN which this input would have had."""
         return next((claim for claim in self.by_key[reader.key] if claim.computes), None)
 
-    def conflicts(self) -> list[Diagnostic]:
-        found = []
-        for key, rivals in self.by_key.items():
-            computers = [claim for claim in rivals if claim.computes]
-            for claim in computers[1:]:
-                first = computers[0]
-                text = (
-                    f"{key} is computed twice: here by {claim.pipeline.id}, and at {first.place} by {first.pipeline.id}"
-                )
-                way_out = "rename one, give one pipeline another namespace, or remove a pipeline that is retired"
-                found.append(claim.message("error", "E-NAME-001", text, way_out))
-        return found
+    def rivalries(self) -> Iterator[list[Claim]]:
+        """The claims that compute one URN, where there are several."""
+        for rivals in self.by_key.values():
+            if len(rivals) > 1 and len(computers := [claim for claim in rivals if claim.computes]) > 1:
+                yield computers
+
+
+def computed_twice(claim: Claim, other: Claim) -> Diagnostic:
+    text = f"{claim.key} is computed twice: here by {claim.pipeline.id}, and at {other.place} by {other.pipeline.id}"
+    way_out = "rename one, give one pipeline another namespace, or drop a retired pipeline with remove or --prune"
+    return claim.message("error", "E-NAME-001", text, way_out)
 
 
 def _reads_own_name(claim: Claim) -> bool:

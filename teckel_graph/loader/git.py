@@ -68,3 +68,9 @@ def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str] | No
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
+
+
+def commit_time(folder: Path, commit: str) -> int | None:
+    """In seconds since the epoch."""
+    seconds = _output(folder, "show", "--no-patch", "--no-show-signature", "--format=%ct", "--end-of-options", commit)
+    return int(seconds) if seconds and seconds.isdigit() else None

@@ -25,9 +25,12 @@ _Result = TypeVar("_Result")
 
 @dataclass(slots=True)
 class Transaction:
-    """`state` holds the properties of the `TeckelStore` node, and is empty for a store that was never written."""
+    """`state` holds the properties of the `TeckelStore` node, and is empty for a store that was never written.
 
-    _transaction: ManagedTransaction
+    Without a transaction of the driver's, every lookup finds nothing: that is how files are judged on their own.
+    """
+
+    _transaction: ManagedTransaction | None = None
     state: dict[str, Any] = field(default_factory=dict)
 
     def run(self, name: str, /, **parameters: Any) -> list[Record]:
@@ -35,10 +38,10 @@ class Transaction:
         return self.run_text(cypher.text(name), **parameters)
 
     def run_text(self, query: str, /, **parameters: Any) -> list[Record]:
-        return list(self._transaction.run(query, parameters))
+        return list(self.stream(query, **parameters))
 
     def stream(self, query: str, /, **parameters: Any) -> Any:
-        return self._transaction.run(query, parameters)
+        return self._transaction.run(query, parameters) if self._transaction else ()
 
     def set_state(self, **state: Any) -> None:
         self.run("store/set-state", state=state)

@@ -30,7 +30,9 @@ def is_stale(synced_at: str, stale_after: timedelta) -> bool:
 
 
 def _sources(transaction: Transaction, stale_after: timedelta) -> Iterator[Gap]:
-    for source, synced_at, skipped in transaction.run("store/live-sources"):
+    for source, synced_at, skipped, unfinished in transaction.run("store/live-sources"):
+        if unfinished:
+            yield _gap("unfinished-sync", source, f"an ingest of source {source} is under way, or died part-way")
         if is_stale(synced_at, stale_after):
             yield _gap("stale-source", source, f"source {source} has not synced since {synced_at}")
         if skipped:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teckel_graph.delta import Delta, compare
-from teckel_graph.diagnostics import Diagnostic, InvalidInput
+from teckel_graph.diagnostics import Diagnostic
 from teckel_graph.graph import ASSET, DATASET, DECLARES, READS_FROM, Graph, GraphSettings
 from teckel_graph.lineage.assets import link_assets
 from teckel_graph.lineage.build import complete
@@ -63,8 +63,6 @@ def plan(estate: Estate, also: Collection[str] = (), datasets: Collection[str] =
 def _build(estate: Estate, region: set[str], before: Graph, datasets: Collection[str], settings: GraphSettings) -> Plan:
     pipelines = estate.pipelines(region)
     names = estate.names_for(pipelines)
-    if conflicts := names.conflicts():
-        raise InvalidInput(conflicts)
     linked = link_assets({pipeline.id: estate.claims(pipeline) for pipeline in pipelines}, names)
     boundary = read_boundary(estate, linked, before, datasets)
     return Plan(compare(before, complete(linked, pipelines, boundary, settings)), linked.warnings)

@@ -1,0 +1,51 @@
+"""Splits an ingest that is too large for one transaction. Producers come first, so that nothing is built twice."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from teckel_graph.lineage.names import key_of, urns_read_by
+from teckel_graph.lineage.order import components
+from teckel_graph.model.pipeline import Pipeline
+from teckel_graph.store import records, source_settings
+from teckel_graph.store.database import Transaction
+from teckel_graph.sync.intake import Intake, Permissions
+from teckel_graph.sync.proposal import require_valid, settings_after
+from teckel_graph.sync.selection import select
+
+BATCH_ASSETS = 30_000
+
+
+def size_of(pipeline: Pipeline) -> int:
+    return len(pipeline.inputs) + len(pipeline.transformations) + len(pipeline.outputs)
+
+
+def split(transaction: Transaction, intake: Intake, permissions: Permissions) -> list[list[str]]:
+    """Batches of the changed files. All are checked together here, before the first is written."""
+    settings = source_settings.union(settings_after(records.source_records(transaction), intake))
+    selection, estate = select(transaction, intake, intake.files, permissions, settings)
+    require_valid(intake, selection, permissions)
+
+    sizes = defaultdict[str, int](int)
+    makers, wanted = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for pipeline in selection.changes.values():
+        if pipeline and pipeline.file in intake.files:
+            sizes[pipeline.file] += size_of(pipeline)
+            for claim in estate.claims(pipeline):
+                wanted[pipeline.file].update(map(key_of, urns_read_by(claim.declared)))
+                if claim.kind == "input":
+                    wanted[pipeline.file].update((claim.key, *claim.datasets))
+                else:
+                    for made in (claim.key, *claim.datasets):
+                        makers[made].add(pipeline.file)
+    reads = {file: sorted({maker for read in wanted[file] for maker in makers.get(read, ())}) for file in sizes}
+
+    batches: list[list[str]] = [[]]
+    filled = 0
+    for file in (file for members in components(reads) for file in members):
+        if filled and filled + sizes[file] > BATCH_ASSETS:
+            batches.append([])
+            filled = 0
+        batches[-1].append(file)
+        filled += sizes[file]
+    return batches

@@ -1,0 +1,131 @@
+"""The two writes: `ingest` and `remove`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, UnknownTarget, has_errors, nearest
+from teckel_graph.results import Message, Written
+from teckel_graph.store import records
+from teckel_graph.store.database import Database, Transaction
+from teckel_graph.sync import batches
+from teckel_graph.sync.commit import author_of, commit
+from teckel_graph.sync.intake import Intake, Permissions
+from teckel_graph.sync.proposal import Proposal, propose, propose_removal
+from teckel_graph.sync.selection import stale_files
+from teckel_graph.sync.sources import record_sync, refuse_older_commit
+
+Progress = Callable[[str, int, int], None]
+
+
+def parse_ahead(database: Database, intake: Intake, progress: Progress) -> int:
+    """Parses the changed files while no lock is held, and returns how many assets they have."""
+    stale, _ = database.read(lambda transaction: stale_files(transaction, intake, intake.files))
+    assets = 0
+    for done, key in enumerate(stale):
+        progress("reading files", done, len(stale))
+        assets += sum(map(batches.size_of, intake.parsed(key).pipelines))
+    return assets
+
+
+def ingest(
+    database: Database, intake: Intake, permissions: Permissions, lock_timeout: float, progress: Progress
+) -> Written:
+    if has_errors(intake.diagnostics) and not intake.files and not intake.reports.pipelines:
+        raise InvalidInput(intake.diagnostics)
+    author = author_of("ingest", intake.folder, intake.source.name)
+
+    def write(transaction: Transaction, keys: Collection[str] | None) -> Written:
+        is_last = keys is None
+        proposal = propose(transaction, intake, permissions if is_last else replace(permissions, keep_going=False), keys, is_last)
+        if not permissions.force:
+            refuse_older_commit(intake, author, proposal.sources)
+        commit(transaction, proposal, author, permissions.allow_untag and is_last)
+        record_sync(transaction, intake, proposal, author, is_last)
+        return _summary(database, intake.source.name, proposal)
+
+    early: list[Written] = []
+    if parse_ahead(database, intake, progress) > batches.BATCH_ASSETS:
+        parts = database.read(lambda transaction: batches.split(transaction, intake, permissions))
+        waiting: list[str] = []
+        for done, part in enumerate(parts[:-1]):
+            progress("writing batches", done, len(parts))
+            waiting += part
+            # A batch may be refused only for want of a later one, as when a step moves between pipelines.
+            with suppress(InvalidInput):
+                early.append(database.write(partial(write, keys=waiting), lock_timeout))
+                waiting = []
+    progress("writing batches" if early else "writing", len(early), len(early) + 1)
+    try:
+        last = database.write(partial(write, keys=None), lock_timeout)
+    except InvalidInput as error:
+        if early:
+            count = sum(len(part["added"]) + len(part["changed"]) for part in early)
+            text = f"{count} pipelines were written in earlier batches; a rerun does the rest"
+            raise InvalidInput([*error.diagnostics, Diagnostic("note", "E-X-PARTIAL", text)]) from None
+        raise
+    return _merged(early, last)
+
+
+def remove(database: Database, ids: Collection[str], allow_untag: bool, lock_timeout: float) -> Written:
+    author = author_of("remove", Path.cwd())
+
+    def write(transaction: Transaction) -> Written:
+        proposal = propose_removal(transaction, ids)
+        for id_ in ids:
+            if id_ not in proposal.selection.changes:
+                raise _unknown_pipeline(transaction, id_)
+        commit(transaction, proposal, author, allow_untag)
+        return _summary(database, None, proposal)
+
+    return database.write(write, lock_timeout)
+
+
+def messages(diagnostics: Collection[Diagnostic]) -> list[Message]:
+    return [cast(Message, asdict(diagnostic)) for diagnostic in dict.fromkeys(diagnostics)]
+
+
+def _unknown_pipeline(transaction: Transaction, id_: str) -> UnknownTarget:
+    held = records.origins(transaction)
+    near = [o.id for o in held if id_ in o.id or o.file.endswith(id_)] or nearest(id_, (o.id for o in held), count=5)
+    remedy = "The nearest are:" if near else "'teckel-graph list --type pipeline' shows the ids."
+    return UnknownTarget(f"No pipeline has the id '{id_}', so nothing was removed. {remedy}", sorted(near)[:8])
+
+
+def _summary(database: Database, source: str | None, proposal: Proposal) -> Written:
+    selection, delta = proposal.selection, proposal.delta
+    kept = {id_ for id_, pipeline in selection.changes.items() if pipeline}
+    return {
+        "store": database.connection.address.label,
+        "source": source,
+        "added": sorted(kept - selection.stored.keys()),
+        "changed": sorted(kept & selection.stored.keys()),
+        "removed": sorted(selection.changes.keys() - kept),
+        "unchanged": sorted(selection.unchanged),
+        "failed": sorted(selection.refused),
+        "nodes": {"added": len(delta.added), "changed": len(delta.changed), "removed": len(delta.removed)},
+        "lost_tags": dict(sorted(delta.lost_dataset_tags().items())),
+        "diagnostics": messages(proposal.diagnostics),
+    }
+
+
+def _merged(early: list[Written], last: Written) -> Written:
+    """The last batch covers all files, and finds those of the earlier ones unchanged."""
+    if not early:
+        return last
+    parts = [*early, last]
+    last["added"] = sorted({id_ for part in parts for id_ in part["added"]})
+    last["changed"] = sorted({id_ for part in parts for id_ in part["changed"]}.difference(last["added"]))
+    last["unchanged"] = sorted(set(last["unchanged"]).difference(last["added"], last["changed"]))
+    last["nodes"] = {kind: sum(part["nodes"][kind] for part in parts) for kind in last["nodes"]}
+    for part in early:
+        for dataset, tags in part["lost_tags"].items():
+            last["lost_tags"][dataset] = sorted({*tags, *last["lost_tags"].get(dataset, ())})
+    distinct = {tuple(message.values()): message for part in parts for message in part["diagnostics"]}
+    last["diagnostics"] = list(distinct.values())
+    return last

@@ -1,0 +1,142 @@
+"""A proposal: all that a write would do to a store. `ingest` commits it, and `diff` and `check` explain it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from teckel_graph.delta import Delta
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, has_errors
+from teckel_graph.graph import COLUMN, DECLARES, UNKNOWN_COLUMNS, GraphSettings, owner_of
+from teckel_graph.lineage import RULES
+from teckel_graph.lineage.datasets import DeclaredDatasetTags, normalise_pattern
+from teckel_graph.store import records, source_settings
+from teckel_graph.store.database import Transaction
+from teckel_graph.store.source_settings import BySource
+from teckel_graph.sync.estate import Estate
+from teckel_graph.sync.intake import Intake, Permissions
+from teckel_graph.sync.plan import Plan, plan
+from teckel_graph.sync.selection import Selection, declared_tags, select
+
+
+@dataclass(slots=True)
+class Proposal:
+    """`sources` holds each source's stored record, and `by_source` and `settings` the settings after the write.
+
+    `untagged` gives the protected tags that each dataset would lose, and `warnings` those of each pipeline built.
+    """
+
+    selection: Selection
+    delta: Delta
+    sources: dict[str, dict[str, Any]]
+    by_source: BySource
+    settings: GraphSettings
+    untagged: dict[str, list[str]]
+    warnings: dict[str, list[Diagnostic]]
+    diagnostics: list[Diagnostic]
+
+
+def propose(
+    transaction: Transaction,
+    intake: Intake,
+    permissions: Permissions,
+    keys: Collection[str] | None = None,
+    is_last: bool = True,
+) -> Proposal:
+    """For these of the intake's files, or all. Raises `InvalidInput` if one is invalid, unless told to keep going."""
+    sources = records.source_records(transaction)
+    by_source = settings_after(sources, intake)
+    settings = source_settings.union(by_source)
+    selection, estate = select(
+        transaction, intake, intake.files if keys is None else keys, permissions, settings, is_last
+    )
+    require_valid(intake, selection, permissions)
+    proposal = _plan(estate, selection, sources, by_source)
+    found = [*intake.diagnostics, *selection.diagnostics, *proposal.diagnostics, *_respellings(transaction, selection)]
+    proposal.diagnostics = list(map(intake.as_typed, found))
+    return proposal
+
+
+def propose_removal(transaction: Transaction, ids: Collection[str]) -> Proposal:
+    sources = records.source_records(transaction)
+    by_source = source_settings.stored_settings(sources)
+    selection = Selection()
+    selection.remove(transaction, ids)
+    estate = Estate(transaction, selection.changes, selection.stored, source_settings.union(by_source))
+    return _plan(estate, selection, sources, by_source)
+
+
+def require_valid(intake: Intake, selection: Selection, permissions: Permissions) -> None:
+    diagnostics = [*intake.diagnostics, *selection.diagnostics]
+    if has_errors(diagnostics) and not permissions.keep_going:
+        raise InvalidInput(map(intake.as_typed, diagnostics))
+
+
+def settings_after(sources: dict[str, dict[str, Any]], intake: Intake) -> BySource:
+    settings, source = intake.settings, intake.source.name
+    # A relative location means nothing outside its source.
+    base = GraphSettings(bases={source: settings.base} if settings.base else {})
+    dataset_tags = defaultdict[str, set[str]](set)
+    for location, tags in settings.dataset_tags.items():
+        dataset_tags[normalise_pattern(location, source, base)].update(tags)
+    own = {
+        "aliases": dict(settings.aliases),
+        "base": settings.base,
+        "masking_functions": sorted(settings.masking_functions),
+        "dataset_tags": {location: sorted(tags) for location, tags in dataset_tags.items()},
+        "protected_tags": sorted(settings.protected_tags),
+    }
+    return source_settings.stored_settings(sources) | {source: {key: value for key, value in own.items() if value}}
+
+
+def _plan(estate: Estate, selection: Selection, sources: dict[str, dict[str, Any]], by_source: BySource) -> Proposal:
+    transaction, settings = estate.transaction, estate.settings
+    stored = source_settings.stored_settings(sources)
+    before = source_settings.union(stored)
+    diagnostics = []
+    if before != settings or transaction.state.get("rules", RULES) != RULES:
+        everything = [origin.id for origin in records.origins(transaction)]
+        planned = plan(estate, everything, {*DeclaredDatasetTags(before).named, *DeclaredDatasetTags(settings).named})
+        if everything:
+            cause = "the settings that shape the graph" if before != settings else "the rules of teckel-graph"
+            text = f"{cause} have changed, so all pipelines in the store are linked again"
+            diagnostics.append(Diagnostic("warning", "E-X-RELINK", text))
+    else:
+        planned = plan(estate) if selection.changes else Plan(Delta(), {})
+
+    delta = planned.delta
+    protected = source_settings.protected_tags(stored) | source_settings.protected_tags(by_source)
+    untagged = {
+        dataset: lost
+        for dataset, tags in (delta.lost_dataset_tags() if protected else {}).items()
+        if (lost := [tag for tag in tags if tag.casefold() in protected])
+    }
+    warnings = {id_: found for id_, found in sorted(planned.warnings.items()) if found}
+    touched = {
+        owner_of(id_) if delta.after[id_].label in (COLUMN, UNKNOWN_COLUMNS) else id_
+        for id_ in (delta.changed if warnings else ())
+    }
+    for id_, found in warnings.items():
+        if id_ in selection.changes or not touched.isdisjoint(delta.after[id_].targets(DECLARES)):
+            diagnostics += found
+    return Proposal(selection, delta, sources, by_source, settings, untagged, warnings, diagnostics)
+
+
+def _respellings(transaction: Transaction, selection: Selection) -> Iterator[Diagnostic]:
+    """New spellings of a tag that differ from another only in case."""
+    old = {tag for pipeline in selection.stored.values() for tag in declared_tags(pipeline)}
+    changed = [row for row in selection.declarations if row["id"] in selection.changes]
+    offered = {tag: row["file"] for row in reversed(changed) for tag in row["tags"]}
+    if not (new := offered.keys() - old):
+        return
+    files = {tag: file for tag, file in transaction.run("store/tag-spellings", without=list(selection.changes))}
+    spellings = defaultdict(list)
+    for tag in sorted(files.keys() | offered.keys()):
+        spellings[tag.casefold()].append(tag)
+    for tag in sorted(new):
+        for other in spellings[tag.casefold()]:
+            if other != tag and (other not in new or other < tag):
+                text = f"the tag '{tag}' differs only in case from '{other}' in {files.get(other) or offered[other]}"
+                yield Diagnostic("warning", "E-X-TAG", text, offered[tag], None, "removeTags tells them apart; use one")

@@ -1,0 +1,224 @@
+"""Which pipelines a set of files adds, changes and removes, and which of the files the store must refuse."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, has_errors
+from teckel_graph.graph import GraphSettings
+from teckel_graph.lineage import RULES
+from teckel_graph.lineage.datasets import datasets_of
+from teckel_graph.lineage.names import claims_of, computed_twice
+from teckel_graph.locations import is_unresolved
+from teckel_graph.model.pipeline import Endpoint, Pipeline
+from teckel_graph.store import records
+from teckel_graph.store.database import Transaction
+from teckel_graph.store.records import Origin
+from teckel_graph.sync.estate import Estate
+from teckel_graph.sync.intake import Intake, Permissions
+
+# In place of a fingerprint, on a job from OpenLineage events: its latest run replaces it, and no file does.
+REPORTED = "reported"
+
+
+@dataclass(slots=True)
+class Selection:
+    """`changes` gives each changed pipeline's new form, or None where it goes, and `stored` the old forms.
+
+    `declarations` are the records to store, and `refused` and `ignored` the files that are invalid or no pipelines.
+    """
+
+    changes: dict[str, Pipeline | None] = field(default_factory=dict)
+    stored: dict[str, Pipeline] = field(default_factory=dict)
+    declarations: list[dict[str, Any]] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    refused: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    def remove(self, transaction: Transaction, ids: Collection[str]) -> None:
+        for id_, text in records.declarations(transaction, ids).items():
+            self.changes[id_], self.stored[id_] = None, Pipeline.from_json(text)
+
+
+def stale_files(transaction: Transaction, intake: Intake, keys: Collection[str]) -> tuple[list[str], list[Origin]]:
+    """Those of these files that the store does not hold as they are, and all that it holds from them."""
+    held = [o for o in records.origins_by_file(transaction, intake.source.name, keys) if o.fingerprint != REPORTED]
+    by_file = defaultdict(list)
+    for origin in held:
+        by_file[origin.file].append((origin.fingerprint, origin.documents))
+
+    def is_current(key: str) -> bool:
+        count = len(by_file[key])
+        return count > 0 and set(by_file[key]) == {(_fingerprint(intake, key), count)}
+
+    return [key for key in keys if intake.options.strict or not is_current(key)], held
+
+
+def select(
+    transaction: Transaction,
+    intake: Intake,
+    keys: Collection[str],
+    permissions: Permissions,
+    settings: GraphSettings,
+    is_last: bool = True,
+) -> tuple[Selection, Estate]:
+    """The changes that these files bring, less the refused files'. Only the last batch removes, or takes events."""
+    stale, held = stale_files(transaction, intake, keys)
+    diagnostics = [item for key in stale for item in intake.parsed(key).diagnostics]
+    refused = {key for key in stale if has_errors(intake.parsed(key).diagnostics)}
+    offered = [pipeline for key in stale for pipeline in intake.parsed(key).pipelines]
+    holders = {origin.id: origin for origin in held}
+    holders |= {o.id: o for o in records.origins_by_id(transaction, {p.id for p in offered} - holders.keys())}
+    errors = list(_taken_ids(intake, offered, holders, permissions))
+    while True:
+        diagnostics += errors
+        refused.update(error.file for error in errors if error.file)
+        valid = [key for key in stale if key not in refused]
+        selection = _compare(transaction, intake, valid, holders)
+        if is_last:
+            _add_removals(transaction, intake, selection, set(valid), held, permissions)
+            _add_reports(transaction, intake, selection)
+        estate = Estate(transaction, selection.changes, selection.stored, settings)
+        # Leaving a file out keeps its old form, which may in turn be another's rival.
+        if not (errors := [*_lost_locations(selection, settings), *_rivalries(selection, estate)]):
+            break
+    stale_keys = set(stale)
+    selection.unchanged += (o.id for o in held if o.file not in stale_keys and o.id not in selection.changes)
+    selection.refused |= refused
+    selection.ignored = {key for key in stale if intake.parsed(key).skipped}
+    selection.diagnostics = diagnostics + selection.diagnostics
+    return selection, estate
+
+
+def _fingerprint(intake: Intake, key: str) -> str:
+    return f"{RULES}:{intake.files[key].fingerprint}"
+
+
+def _error(pipeline: Pipeline, code: str, text: str, remedy: str, line: int | None = None) -> Diagnostic:
+    return Diagnostic("error", code, text, pipeline.file, line or pipeline.line, remedy)
+
+
+def _taken_ids(
+    intake: Intake, offered: list[Pipeline], holders: Mapping[str, Origin], permissions: Permissions
+) -> Iterator[Diagnostic]:
+    files_by_id = defaultdict(list)
+    for pipeline in offered:
+        files_by_id[pipeline.id].append(pipeline.file)
+    for pipeline in offered:
+        holder = holders.get(pipeline.id)
+        others = [file for file in files_by_id[pipeline.id] if file != pipeline.file]
+        if holder and holder.source != pipeline.source:
+            if not permissions.adopt:
+                text = f"the pipeline {pipeline.id} belongs to the source {holder.source} ({holder.file})"
+                yield _error(pipeline, "E-X-PIPELINE-ID", text, "rename it, or pass --adopt if it has moved here")
+                continue
+        elif holder and holder.file == pipeline.file:
+            continue
+        elif holder and intake.may_declare(holder.file, pipeline.id):
+            others = [holder.file]
+        if others:
+            text = f"the pipeline {pipeline.id} is also declared in {others[0]}"
+            yield _error(pipeline, "E-X-PIPELINE-ID", text, "give one of them another pipeline.name or namespace")
+
+
+def _compare(transaction: Transaction, intake: Intake, keys: list[str], holders: Mapping[str, Origin]) -> Selection:
+    selection = Selection()
+    ids = [pipeline.id for key in keys for pipeline in intake.parsed(key).pipelines if pipeline.id in holders]
+    stored = records.declarations(transaction, ids)
+    for key in keys:
+        pipelines = intake.parsed(key).pipelines
+        for pipeline in pipelines:
+            origin = Origin(pipeline.id, pipeline.source, key, _fingerprint(intake, key), len(pipelines))
+            _offer(selection, pipeline, origin, stored.get(pipeline.id), holders.get(pipeline.id) == origin)
+    return selection
+
+
+def _offer(selection: Selection, pipeline: Pipeline, origin: Origin, stored: str | None, is_recorded: bool) -> None:
+    text = pipeline.to_json()
+    if text == stored:
+        selection.unchanged.append(pipeline.id)
+    else:
+        selection.changes[pipeline.id] = pipeline
+        if stored:
+            selection.stored[pipeline.id] = Pipeline.from_json(stored)
+    if text != stored or not is_recorded:
+        selection.declarations.append(origin._asdict() | {"json": text, "tags": declared_tags(pipeline)})
+
+
+def declared_tags(pipeline: Pipeline) -> list[str]:
+    declared = (*pipeline.inputs, *pipeline.transformations, *pipeline.outputs, *pipeline.exposures)
+    tags = {tag for item in declared for tag in item.tags}
+    return sorted(tags.union(tag for item in declared for column in item.columns for tag in column.tags))
+
+
+def _add_removals(
+    transaction: Transaction,
+    intake: Intake,
+    selection: Selection,
+    replaced: Collection[str],
+    held: list[Origin],
+    permissions: Permissions,
+) -> None:
+    kept = {*selection.changes, *selection.unchanged, *(job.id for job in intake.reports.pipelines)}
+    gone = [origin.id for origin in held if origin.file in replaced and origin.id not in kept]
+    if permissions.prune:
+        own = records.origins(transaction, intake.source.name)
+        pruned = [origin.id for origin in own if origin.id not in kept and intake.is_gone(origin.file)]
+        if 2 * len(pruned) > len(own) and not permissions.yes:
+            text = f"--prune would remove {len(pruned)} of the {len(own)} pipelines of the source {intake.source.name}"
+            raise InvalidInput([Diagnostic("error", "E-X-PRUNE", text, suggestion="pass --yes if that is meant")])
+        gone += pruned
+    selection.remove(transaction, gone)
+
+
+def _add_reports(transaction: Transaction, intake: Intake, selection: Selection) -> None:
+    selection.diagnostics += intake.reports.diagnostics
+    selection.refused.update(
+        item.file for item in intake.reports.diagnostics if item.severity == "error" and item.file
+    )
+    if not intake.reports.pipelines:
+        return
+    from teckel_graph.loader.events import merge_reports
+
+    stored = records.declarations(transaction, [job.id for job in intake.reports.pipelines])
+    for job in intake.reports.pipelines:
+        latest = merge_reports(Pipeline.from_json(stored[job.id]), job) if job.id in stored else job
+        _offer(selection, latest, Origin(job.id, latest.source, latest.file, REPORTED, 1), stored.get(job.id), True)
+
+
+def _lost_locations(selection: Selection, settings: GraphSettings) -> Iterator[Diagnostic]:
+    """A forgotten variable would cut a stored link."""
+    for id_, old in selection.stored.items():
+        if (new := selection.changes[id_]) is None or new.reported_at:
+            continue
+        resolved = {
+            (type(endpoint), endpoint.name): datasets[0]
+            for endpoint in (*old.inputs, *old.outputs)
+            if (datasets := datasets_of(endpoint, old, settings)) and not _is_unresolved(endpoint, old, settings)
+        }
+        open_before = [e for e in (*old.inputs, *old.outputs) if _is_unresolved(e, old, settings)]
+        for endpoint in (*new.inputs, *new.outputs):
+            was = resolved.get((type(endpoint), endpoint.name))
+            is_old = any((e.name, e.path, e.options) == (endpoint.name, endpoint.path, endpoint.options) for e in open_before)
+            if was and not is_old and _is_unresolved(endpoint, new, settings):
+                text = f"the location of '{endpoint.name}' has an unresolved variable, and would replace {was}"
+                yield _error(new, "E-VAR-001", text, "give its value with --var NAME=VALUE", endpoint.line)
+
+
+def _is_unresolved(endpoint: Endpoint, pipeline: Pipeline, settings: GraphSettings) -> bool:
+    written = [endpoint.path or "", *map(str, endpoint.options.values())]
+    return any(map(is_unresolved, datasets_of(endpoint, pipeline, settings) or written))
+
+
+def _rivalries(selection: Selection, estate: Estate) -> Iterator[Diagnostic]:
+    """Of two that compute one URN, the newcomer is at fault, or both are."""
+    for rivals in estate.names_for(filter(None, selection.changes.values())).rivalries():
+        for claim in rivals:
+            old = selection.stored.get(claim.pipeline.id)
+            had_it = old and any(c.computes and c.key == claim.key for c in claims_of(old, estate.settings))
+            if claim.pipeline.id in selection.changes and not had_it:
+                yield computed_twice(claim, next(other for other in rivals if other is not claim))

@@ -1,0 +1,64 @@
+"""Builds the whole graph again from the stored declarations, and compares it with what is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from teckel_graph.delta import Delta, compare
+from teckel_graph.diagnostics import Diagnostic, InvalidInput
+from teckel_graph.lineage.build import build
+from teckel_graph.model.pipeline import Pipeline
+from teckel_graph.results import Verification
+from teckel_graph.store import records, source_settings
+from teckel_graph.store.database import Database, Transaction
+from teckel_graph.store.reading import read_graph
+from teckel_graph.sync.commit import author_of, commit
+from teckel_graph.sync.proposal import Proposal
+from teckel_graph.sync.selection import Selection
+
+
+def verify(database: Database, repair: bool, lock_timeout: float) -> Verification:
+    def work(transaction: Transaction) -> Verification:
+        sources = records.source_records(transaction)
+        by_source = source_settings.stored_settings(sources)
+        settings = source_settings.union(by_source)
+        pipelines = list(_declared(transaction))
+        delta = compare(read_graph(transaction), build(pipelines, settings))
+        if repair and delta:
+            proposal = Proposal(Selection(), delta, sources, by_source, settings, {}, {}, [])
+            commit(transaction, proposal, author_of("verify", Path.cwd()), allow_untag=True)
+        return {
+            "store": database.connection.address.label,
+            "ok": not delta,
+            "repaired": repair and bool(delta),
+            "pipelines": len(pipelines),
+            "nodes": len(delta.after),
+            "faults": [{"id": id_, "fault": fault} for id_, fault in sorted(_faults(delta))],
+        }
+
+    return database.write(work, lock_timeout) if repair else database.read(work)
+
+
+def _declared(transaction: Transaction) -> Iterator[Pipeline]:
+    origins = {origin.id: origin for origin in records.origins(transaction)}
+    for id_, text in records.declarations(transaction, origins).items():
+        try:
+            yield Pipeline.from_json(text)
+        except (ValueError, KeyError):
+            remedy = "delete its TeckelDeclaration node, run verify --repair, and ingest the file again"
+            message = f"the stored declaration of {id_} is damaged"
+            raise InvalidInput([Diagnostic("error", "E-X-DAMAGE", message, origins[id_].file, None, remedy)]) from None
+
+
+def _faults(delta: Delta) -> Iterator[tuple[str, str]]:
+    yield from ((id_, "it is missing") for id_ in delta.added)
+    yield from ((id_, "no pipeline declares it") for id_ in delta.removed)
+    for id_ in delta.changed:
+        stored, right = delta.before[id_].properties, delta.after[id_].properties
+        for key in stored.keys() | right.keys():
+            if stored.get(key) != right.get(key):
+                yield id_, f"{key} is {stored.get(key)!r}, and should be {right.get(key)!r}"
+        extra, missing = delta.edge_changes(id_)
+        yield from ((id_, f"{edge.type} to {edge.target} should not be there as it is") for edge in extra)
+        yield from ((id_, f"{edge.type} to {edge.target} is missing") for edge in missing)
