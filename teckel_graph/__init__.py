@@ -1,0 +1,30 @@
+"""A lineage store for Teckel pipelines, on Neo4j. These names are the whole public API (`docs/python.md`)."""
+
+from teckel_graph.api.asking import impact, list_nodes, path, query, show, sources
+from teckel_graph.api.server import db_start, db_status, db_stop
+from teckel_graph.api.store import Store, open_store
+from teckel_graph.api.writing import ingest, remove, validate, verify
+from teckel_graph.diagnostics import DatabaseUnavailable, InvalidInput, TeckelGraphError, UnknownTarget, UsageError
+
+__all__ = [
+    "DatabaseUnavailable",
+    "InvalidInput",
+    "Store",
+    "TeckelGraphError",
+    "UnknownTarget",
+    "UsageError",
+    "db_start",
+    "db_status",
+    "db_stop",
+    "impact",
+    "ingest",
+    "list_nodes",
+    "open_store",
+    "path",
+    "query",
+    "remove",
+    "show",
+    "sources",
+    "validate",
+    "verify",
+]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NotRequired, TypedDict
 
+from teckel_graph.diagnostics import Severity
+
 
 class Reached(TypedDict):
     """A node, `depth` hops of `DEPENDS_ON` from the start. Impact on a column also says how it is touched."""
@@ -82,7 +84,7 @@ class Route(TypedDict):
 
 
 class Message(TypedDict):
-    severity: str
+    severity: Severity
     code: str
     message: str
     file: str | None
@@ -110,6 +112,33 @@ class Written(TypedDict):
     nodes: dict[str, int]
     lost_tags: dict[str, list[str]]
     diagnostics: list[Message]
+
+
+class SourceStatus(TypedDict):
+    """`skipped` are the files that were invalid, and `ignored` those that are no pipelines."""
+
+    source: str
+    pipelines: int
+    synced_at: str
+    stale: bool
+    commit: str | None
+    user: str | None
+    skipped: list[str]
+    ignored: list[str]
+
+
+class ServerStatus(TypedDict):
+    """`managed` is false for a server that the user names. What only a managed or running one has is else None."""
+
+    running: bool
+    managed: bool
+    uri: str | None
+    username: str | None
+    password_file: str | None
+    browser_url: str | None
+    home: str | None
+    pid: int | None
+    version: str | None
 
 
 class Verification(TypedDict):

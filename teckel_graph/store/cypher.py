@@ -29,6 +29,7 @@ def title(name: str) -> str:
     return text(name).partition("\n")[0].removeprefix("//").strip()
 
 
-def parameters(query: str) -> list[str]:
-    code = re.sub(r"'(?:\\.|[^'\\])*'|\"(?:\\.|[^\"\\])*\"|`[^`]*`|//[^\n]*|/\*.*?\*/", " ", query, flags=re.DOTALL)
-    return list(dict.fromkeys(re.findall(r"\$(\w+)", code)))
+def examples(name: str) -> dict[str, str | None]:
+    """The parameters of a question, from its `:param` comment. One whose example is None may be left out."""
+    header = re.search(r"^// :param \{(.*)\}$", text(name), re.MULTILINE)
+    return {key: value or None for key, value in re.findall(r"(\w+): (?:null|'([^']*)')", header[1] if header else "")}

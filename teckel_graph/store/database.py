@@ -18,7 +18,6 @@ from teckel_graph.store import cypher
 from teckel_graph.store.connection import Connection
 
 FORMAT = 1
-LOCK_TIMEOUT = 120.0
 _READ_PATIENCE = 120.0
 _Result = TypeVar("_Result")
 
@@ -64,7 +63,7 @@ class Database:
                 time.sleep(0.02)
         return results[0]
 
-    def write(self, work: Callable[[Transaction], _Result], lock_timeout: float = LOCK_TIMEOUT) -> _Result:
+    def write(self, work: Callable[[Transaction], _Result], lock_timeout: float) -> _Result:
         """Runs `work` in one transaction, under the writers' lock. The driver repeats it after a transient fault."""
         token = uuid.uuid4().hex
 

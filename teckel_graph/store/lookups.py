@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from neo4j.exceptions import ClientError
 from neo4j.graph import Node, Path, Relationship
 
-from teckel_graph.diagnostics import Diagnostic, InvalidInput
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, UsageError
+from teckel_graph.store import cypher
 from teckel_graph.store.database import Transaction
+from teckel_graph.store.targets import resolve
 
 _JSON_PROPERTIES = ("meta", "options", "definition", "links", "contacts", "catalog")
 _BOOKKEEPING = ("columnIds", "assumedColumnIds")
@@ -54,6 +56,29 @@ def listing(
             row.pop("readerTags", None)
             row.pop("columnTags", None)
     return found
+
+
+def subgraph(transaction: Transaction, ids: Collection[str]) -> tuple[list[dict[str, Any]], list[tuple[str, str]]]:
+    """These nodes, and the edges among them in the direction of the data."""
+    rows = transaction.run("store/subgraph", ids=list(ids))
+    inside = set(ids)
+    return [row["node"] for row in rows], sorted(
+        (r, row["node"]["id"]) for row in rows for r in row["reads"] if r in inside
+    )
+
+
+def run_question(transaction: Transaction, name: str, given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Runs a file of `cypher/`. A parameter that names a node takes any target."""
+    examples = cypher.examples(name)
+    parameters = dict.fromkeys(examples) | dict(given)
+    for key, value in parameters.items():
+        if key not in examples:
+            raise UsageError(f"The query {name} has no parameter '{key}'. It takes: {', '.join(examples) or 'none'}.")
+        if value is None and examples[key]:
+            raise UsageError(f"The query {name} needs a parameter, such as: --param {key}={examples[key]}")
+        if value is not None and key in ("id", "from", "to"):
+            parameters[key] = resolve(transaction, str(value), pipelines=name == "show")
+    return run_query(transaction, cypher.text(name), parameters)
 
 
 def run_query(transaction: Transaction, query: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -23,7 +23,7 @@ def size_of(pipeline: Pipeline) -> int:
 def split(transaction: Transaction, intake: Intake, permissions: Permissions) -> list[list[str]]:
     """Batches of the changed files. All are checked together here, before the first is written."""
     settings = source_settings.union(settings_after(records.source_records(transaction), intake))
-    selection, estate = select(transaction, intake, intake.files, permissions, settings)
+    selection, estate = select(transaction, intake, permissions, settings)
     require_valid(intake, selection, permissions)
 
     sizes = defaultdict[str, int](int)

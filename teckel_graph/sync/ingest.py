@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from teckel_graph.diagnostics import Diagnostic, InvalidInput, UnknownTarget, has_errors, nearest
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, UnknownTarget, nearest
 from teckel_graph.results import Message, Written
 from teckel_graph.store import records
 from teckel_graph.store.database import Database, Transaction
@@ -36,16 +36,15 @@ def parse_ahead(database: Database, intake: Intake, progress: Progress) -> int:
 def ingest(
     database: Database, intake: Intake, permissions: Permissions, lock_timeout: float, progress: Progress
 ) -> Written:
-    if has_errors(intake.diagnostics) and not intake.files and not intake.reports.pipelines:
-        raise InvalidInput(intake.diagnostics)
     author = author_of("ingest", intake.folder, intake.source.name)
 
     def write(transaction: Transaction, keys: Collection[str] | None) -> Written:
         is_last = keys is None
-        proposal = propose(transaction, intake, permissions if is_last else replace(permissions, keep_going=False), keys, is_last)
+        # What an early batch refuses, as a step that moves between pipelines, is offered again in the last.
+        proposal = propose(transaction, intake, permissions if is_last else replace(permissions, keep_going=True), keys)
         if not permissions.force:
             refuse_older_commit(intake, author, proposal.sources)
-        commit(transaction, proposal, author, permissions.allow_untag and is_last)
+        commit(transaction, proposal, author, permissions.allow_untag)
         record_sync(transaction, intake, proposal, author, is_last)
         return _summary(database, intake.source.name, proposal)
 
@@ -56,7 +55,7 @@ def ingest(
         for done, part in enumerate(parts[:-1]):
             progress("writing batches", done, len(parts))
             waiting += part
-            # A batch may be refused only for want of a later one, as when a step moves between pipelines.
+            # A protected tag that this batch takes away may come back with a later one.
             with suppress(InvalidInput):
                 early.append(database.write(partial(write, keys=waiting), lock_timeout))
                 waiting = []
@@ -126,6 +125,7 @@ def _merged(early: list[Written], last: Written) -> Written:
     for part in early:
         for dataset, tags in part["lost_tags"].items():
             last["lost_tags"][dataset] = sorted({*tags, *last["lost_tags"].get(dataset, ())})
-    distinct = {tuple(message.values()): message for part in parts for message in part["diagnostics"]}
+    warnings = [message for part in early for message in part["diagnostics"] if message["severity"] != "error"]
+    distinct = {tuple(message.values()): message for message in (*warnings, *last["diagnostics"])}
     last["diagnostics"] = list(distinct.values())
     return last

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from teckel_graph import loader
-from teckel_graph.diagnostics import Diagnostic, has_errors
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, has_errors
 from teckel_graph.loader import Discovery, LoadOptions, Parsed, Source, git
 from teckel_graph.settings import Settings
 
@@ -45,6 +45,11 @@ class Intake:
         files = (loader.read(path, self.source, options) for path in self._found.files)
         self.files = {file.key: file for file in files}
         self._parsed: dict[str, Parsed] = {}
+
+    def require_files(self) -> None:
+        """A mistyped path is worth no connection, and no download of a server."""
+        if has_errors(self.diagnostics) and not (self.files or self._found.event_files):
+            raise InvalidInput(self.diagnostics)
 
     def parsed(self, key: str) -> Parsed:
         """Any file of the source, given or not."""

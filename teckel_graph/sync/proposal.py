@@ -43,15 +43,12 @@ def propose(
     intake: Intake,
     permissions: Permissions,
     keys: Collection[str] | None = None,
-    is_last: bool = True,
 ) -> Proposal:
     """For these of the intake's files, or all. Raises `InvalidInput` if one is invalid, unless told to keep going."""
     sources = records.source_records(transaction)
     by_source = settings_after(sources, intake)
     settings = source_settings.union(by_source)
-    selection, estate = select(
-        transaction, intake, intake.files if keys is None else keys, permissions, settings, is_last
-    )
+    selection, estate = select(transaction, intake, permissions, settings, keys)
     require_valid(intake, selection, permissions)
     proposal = _plan(estate, selection, sources, by_source)
     found = [*intake.diagnostics, *selection.diagnostics, *proposal.diagnostics, *_respellings(transaction, selection)]
@@ -131,7 +128,7 @@ def _respellings(transaction: Transaction, selection: Selection) -> Iterator[Dia
     offered = {tag: row["file"] for row in reversed(changed) for tag in row["tags"]}
     if not (new := offered.keys() - old):
         return
-    files = {tag: file for tag, file in transaction.run("store/tag-spellings", without=list(selection.changes))}
+    files = {row["tag"]: row["file"] for row in transaction.run("store/tag-spellings", without=list(selection.changes))}
     spellings = defaultdict(list)
     for tag in sorted(files.keys() | offered.keys()):
         spellings[tag.casefold()].append(tag)

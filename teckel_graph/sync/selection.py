@@ -61,13 +61,12 @@ def stale_files(transaction: Transaction, intake: Intake, keys: Collection[str])
 def select(
     transaction: Transaction,
     intake: Intake,
-    keys: Collection[str],
     permissions: Permissions,
     settings: GraphSettings,
-    is_last: bool = True,
+    batch: Collection[str] | None = None,
 ) -> tuple[Selection, Estate]:
-    """The changes that these files bring, less the refused files'. Only the last batch removes, or takes events."""
-    stale, held = stale_files(transaction, intake, keys)
+    """The changes that the files bring, less the refused files'. A `batch` of them removes nothing."""
+    stale, held = stale_files(transaction, intake, intake.files if batch is None else batch)
     diagnostics = [item for key in stale for item in intake.parsed(key).diagnostics]
     refused = {key for key in stale if has_errors(intake.parsed(key).diagnostics)}
     offered = [pipeline for key in stale for pipeline in intake.parsed(key).pipelines]
@@ -79,13 +78,15 @@ def select(
         refused.update(error.file for error in errors if error.file)
         valid = [key for key in stale if key not in refused]
         selection = _compare(transaction, intake, valid, holders)
-        if is_last:
+        if batch is None:
             _add_removals(transaction, intake, selection, set(valid), held, permissions)
             _add_reports(transaction, intake, selection)
         estate = Estate(transaction, selection.changes, selection.stored, settings)
         # Leaving a file out keeps its old form, which may in turn be another's rival.
         if not (errors := [*_lost_locations(selection, settings), *_rivalries(selection, estate)]):
             break
+        if refused.issuperset(error.file for error in errors):
+            raise InvalidInput([*diagnostics, *errors])
     stale_keys = set(stale)
     selection.unchanged += (o.id for o in held if o.file not in stale_keys and o.id not in selection.changes)
     selection.refused |= refused
@@ -177,9 +178,7 @@ def _add_removals(
 
 def _add_reports(transaction: Transaction, intake: Intake, selection: Selection) -> None:
     selection.diagnostics += intake.reports.diagnostics
-    selection.refused.update(
-        item.file for item in intake.reports.diagnostics if item.severity == "error" and item.file
-    )
+    selection.refused.update(item.file for item in intake.reports.diagnostics if item.severity == "error" and item.file)
     if not intake.reports.pipelines:
         return
     from teckel_graph.loader.events import merge_reports
@@ -195,16 +194,16 @@ def _lost_locations(selection: Selection, settings: GraphSettings) -> Iterator[D
     for id_, old in selection.stored.items():
         if (new := selection.changes[id_]) is None or new.reported_at:
             continue
-        resolved = {
-            (type(endpoint), endpoint.name): datasets[0]
-            for endpoint in (*old.inputs, *old.outputs)
-            if (datasets := datasets_of(endpoint, old, settings)) and not _is_unresolved(endpoint, old, settings)
-        }
-        open_before = [e for e in (*old.inputs, *old.outputs) if _is_unresolved(e, old, settings)]
+        resolved, unresolved = {}, []
+        for endpoint in (*old.inputs, *old.outputs):
+            if _is_unresolved(endpoint, old, settings):
+                unresolved.append((endpoint.name, endpoint.path, endpoint.options))
+            elif datasets := datasets_of(endpoint, old, settings):
+                resolved[type(endpoint), endpoint.name] = datasets[0]
         for endpoint in (*new.inputs, *new.outputs):
             was = resolved.get((type(endpoint), endpoint.name))
-            is_old = any((e.name, e.path, e.options) == (endpoint.name, endpoint.path, endpoint.options) for e in open_before)
-            if was and not is_old and _is_unresolved(endpoint, new, settings):
+            is_new = (endpoint.name, endpoint.path, endpoint.options) not in unresolved
+            if was and is_new and _is_unresolved(endpoint, new, settings):
                 text = f"the location of '{endpoint.name}' has an unresolved variable, and would replace {was}"
                 yield _error(new, "E-VAR-001", text, "give its value with --var NAME=VALUE", endpoint.line)
 

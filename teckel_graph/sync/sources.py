@@ -29,9 +29,7 @@ def refuse_older_commit(intake: Intake, author: Author, sources: Mapping[str, Ma
         raise InvalidInput([Diagnostic("error", "E-X-COMMIT", text, suggestion="pull first, or pass --force")])
 
 
-def record_sync(
-    transaction: Transaction, intake: Intake, proposal: Proposal, author: Author, is_last: bool
-) -> None:
+def record_sync(transaction: Transaction, intake: Intake, proposal: Proposal, author: Author, is_last: bool) -> None:
     """An ingest that dies between its batches stays `unfinished`."""
     source, selection = intake.source.name, proposal.selection
     earlier = proposal.sources.get(source, {})
@@ -39,7 +37,7 @@ def record_sync(
     def files(kind: str, found: Collection[str]) -> list[str]:
         return sorted({*found, *(key for key in earlier.get(kind, ()) if not intake.holds(key) and intake.exists(key))})
 
-    record = {
+    record: dict[str, Any] = {
         "settings": json.dumps(proposal.by_source[source], sort_keys=True),
         "syncedAt": now(),
         "unfinished": None if is_last else True,

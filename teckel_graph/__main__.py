@@ -1,0 +1,3 @@
+from teckel_graph.cli import main
+
+main()

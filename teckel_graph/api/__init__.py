@@ -1,0 +1,1 @@
+"""One function for each command. Modules here import lazily, as every command pays for what they load."""

@@ -1,0 +1,68 @@
+"""The `db` commands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from teckel_graph.api.store import Store, Workspace, using
+from teckel_graph.results import ServerStatus
+
+if TYPE_CHECKING:
+    from teckel_graph.server import ManagedServer
+
+
+def db_start(*, store: Store | None = None) -> ServerStatus:
+    """Starts the managed Neo4j, and downloads it first if need be."""
+    with using(store) as workspace:
+        server = _managed(workspace)
+        server.start()
+        return _status_of(server)
+
+
+def db_stop(*, store: Store | None = None) -> bool:
+    """Stops the managed Neo4j, and keeps its data. False if it was not running."""
+    with using(store) as workspace:
+        workspace.close()
+        return _managed(workspace).stop()
+
+
+def db_status(*, store: Store | None = None) -> ServerStatus:
+    """The server that other commands would use. It starts nothing, and raises if a named one cannot be used."""
+    from teckel_graph.connect import remote_address
+
+    with using(store) as workspace:
+        address = remote_address(workspace.settings, **workspace.server)
+        if address is None:
+            return _status_of(_managed(workspace))
+        return {
+            "running": True,
+            "managed": False,
+            "uri": address.label,
+            "username": address.username,
+            "password_file": None,
+            "browser_url": None,
+            "home": None,
+            "pid": None,
+            "version": workspace.database.read(lambda tx: tx.run("store/version")[0]["version"]),
+        }
+
+
+def _managed(workspace: Workspace) -> ManagedServer:
+    from teckel_graph.connect import managed_server
+
+    return managed_server(workspace.settings)
+
+
+def _status_of(server: ManagedServer) -> ServerStatus:
+    running = server.status()
+    return {
+        "running": running is not None,
+        "managed": True,
+        "uri": running.uri if running else None,
+        "username": running.username if running else None,
+        "password_file": str(server.password_file) if running else None,
+        "browser_url": running.browser_url if running else None,
+        "home": str(server.home),
+        "pid": running.pid if running else None,
+        "version": running.version if running else None,
+    }

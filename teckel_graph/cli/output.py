@@ -1,0 +1,95 @@
+"""Results go to standard output, and notes and progress to standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+from teckel_graph.api.store import Store, using
+from teckel_graph.diagnostics import Diagnostic
+from teckel_graph.reports.text import Row, as_csv, as_json, as_table, one_line, printable
+
+_MOST_WARNINGS = 50
+_QUIET_SECONDS = 3.0
+
+
+def emit(text: str) -> None:
+    _write(text, sys.stdout)
+
+
+def note(text: str) -> None:
+    _write(text, sys.stderr)
+
+
+def emit_result(
+    format: str, result: Any, rows: Iterable[Row], columns: Sequence[str], text: Callable[[Any], str] | None = None
+) -> None:
+    """The whole `result` as JSON, its `rows` as CSV, and in a terminal its `text`, or else the rows as a table."""
+    if format == "json":
+        emit(as_json(result))
+    elif format == "csv":
+        emit(as_csv(rows, columns))
+    else:
+        emit(text(result) if text else as_table(rows, columns))
+
+
+def emit_diagram(
+    format: str,
+    store: Store,
+    ids: Collection[str],
+    marked: Collection[str],
+    edges: Iterable[tuple[str, str]] | None = None,
+) -> None:
+    """Draws these nodes as `mermaid` or `dot`, with these `edges` or all among them."""
+    from teckel_graph.reports.diagrams import dot, mermaid
+    from teckel_graph.store.lookups import subgraph
+
+    with using(store) as workspace:
+        nodes, among = workspace.database.read(lambda transaction: subgraph(transaction, ids))
+    emit((dot if format == "dot" else mermaid)(nodes, among if edges is None else edges, marked))
+
+
+def note_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    """Every error, last, where it is seen. Warnings are cut short."""
+    distinct = list(dict.fromkeys(diagnostics))
+    warnings = [item for item in distinct if item.severity != "error"]
+    for item in warnings[:_MOST_WARNINGS]:
+        note(one_line(str(item)))
+    if len(warnings) > _MOST_WARNINGS:
+        note(f"and {len(warnings) - _MOST_WARNINGS:,} more warnings, which --format json lists")
+    for item in distinct:
+        if item.severity == "error":
+            note(one_line(str(item)))
+
+
+@contextmanager
+def progress_notes() -> Iterator[Callable[[str, int, int], None]]:
+    """Says how far long work is: in place on a terminal, and now and then in a log."""
+    is_terminal = sys.stderr.isatty()
+    due, last_stage = time.monotonic() + _QUIET_SECONDS, ""
+
+    def show(stage: str, done: int, total: int) -> None:
+        nonlocal due, last_stage
+        if time.monotonic() < due and last_stage in ("", stage):
+            return
+        due, last_stage = time.monotonic() + (0.1 if is_terminal else 10), stage
+        text = f"{stage}: {done:,} of {total:,}" if total > 1 else stage
+        print(f"\r\x1b[K{text}" if is_terminal else text, end="" if is_terminal else "\n", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if is_terminal and last_stage:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _write(text: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    text = printable(text)
+    if not text.isascii() and encoding.lower().replace("-", "") != "utf8":
+        text = "".join(c if c.encode(encoding, "ignore") else json.dumps(c)[1:-1] for c in text)
+    print(text, file=stream, flush=True)

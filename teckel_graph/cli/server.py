@@ -1,0 +1,38 @@
+"""`db start`, `db stop` and `db status`."""
+
+import typer
+
+from teckel_graph.api import server
+from teckel_graph.api.store import Store
+from teckel_graph.cli.options import Format
+from teckel_graph.cli.output import emit, emit_result
+from teckel_graph.diagnostics import DatabaseUnavailable
+from teckel_graph.reports.text import aligned
+from teckel_graph.results import ServerStatus
+
+
+def start(store: Store, format: Format = "table") -> None:
+    """Start the managed Neo4j. Any other command does so when it needs to."""
+    _report(server.db_start(store=store), format)
+
+
+def stop(store: Store) -> None:
+    """Stop the managed Neo4j, and keep its data."""
+    emit("Neo4j is stopped." if server.db_stop(store=store) else "Neo4j was not running.")
+
+
+def status(store: Store, format: Format = "table") -> None:
+    """Show the server that commands use. Exits 3 if it is not running."""
+    result = server.db_status(store=store)
+    _report(result, format)
+    raise typer.Exit(0 if result["running"] else DatabaseUnavailable.exit_code)
+
+
+def _report(result: ServerStatus, format: str) -> None:
+    emit_result(format, result, [result], list(result), _text)
+
+
+def _text(result: ServerStatus) -> str:
+    facts = [[key.replace("_", " "), value] for key, value in result.items() if value and not isinstance(value, bool)]
+    state = "is running" if result["running"] else "is not running. Start it with: teckel-graph db start"
+    return "\n".join([f"{'The managed ' if result['managed'] else ''}Neo4j {state}", *aligned(facts)])
