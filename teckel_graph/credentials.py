@@ -6,6 +6,7 @@ What is left never depends on the credential, so changing a password changes not
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 MASK = "***"
@@ -31,14 +32,20 @@ _USER = re.compile(r"(?:.*[._-]|sf)?(?:user|username|uid|user id|userid)", re.IG
 _HARMLESS_HEADERS = frozenset({"accept", "accept-encoding", "accept-language", "content-type", "user-agent"})
 
 _URL_START = re.compile(r"(?<![A-Za-z0-9+.-])(?=[A-Za-z])([A-Za-z0-9+.:-]{1,60})://|(?i:jdbc):")
+_NEXT_URL = re.compile(r"(?<=[,;= ])(?=[A-Za-z][A-Za-z0-9+_:-]{0,30}://)")
 _PARAMETER = re.compile(r"([?&;,:(])\s?([A-Za-z][\w.-]{0,80}(?: [Ii][Dd])?)\s?=")
-_QUOTED = r"""\{\{[^{}]*\}\}|\{(?:[^}]|\}\}){0,2000}\}|"(?:[^"\\]|\\.){0,2000}"|'(?:[^'\\]|\\.){0,2000}'"""
+_QUOTED = (
+    r"\{\{[^{}]*\}\}|\{[^}]{0,500}(?:\}\}[^}]{0,99}){0,9}\}"
+    r"""|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+)
 _VALUE_AFTER = {
     delimiter: re.compile(rf"(?:{_QUOTED})?[^{end}]*")
     for delimiter, end in {"?": "&", "&": "&", ";": ";", ":": ";", ",": ",", "(": ",)"}.items()
 }
 _SIGNED_QUERY = re.compile(r"[?&](?:sig|signature|x-amz-signature|x-goog-signature)=", re.IGNORECASE)
 _ORACLE_LOGIN = re.compile(r"^(jdbc:oracle:\w+:)[^@].*@", re.IGNORECASE | re.DOTALL)
+# `me:pw@db:5432`. The port, path or bracket tells it from `contact:team@example.com`.
+_BARE_LOGIN = re.compile(r"(?<![^\s,'\"`=])(?!jdbc:|mailto:)[\w.%-]{1,80}:[^\s/,]{1,200}@(?=[\w.-]+(?::\d|[/(]))")
 _WEBHOOK = re.compile(r"(hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|webhook\.office\.com)/.*")
 _AUTHORITY = re.compile(r"[^/?;#]*")
 _HOSTS_AND_PORTS = re.compile(r"(?:(?:\[[^\]]*\]|[^:,\[]*)(?::(?:\d*|\$\{[^}]*\}|\{\{[^}]*\}\}))?(?:,|$))+")
@@ -49,6 +56,7 @@ _WITHOUT_PORTS = ("s3", "s3a", "s3n", "gs", *_AZURE)
 _WITH_FILE_PATHS = ("http", "https", "ftp", "ftps", "sftp", "hdfs", "webhdfs", "file", *_WITHOUT_PORTS)
 
 _ASSIGNMENT = re.compile(r"""(?<![\w./-])([A-Za-z][\w.-]{0,80})\\?["']?[ \t]{0,3}([=:])[ \t]{0,3}""")
+_FLAG = re.compile(r"(?<![\w-])--([A-Za-z][\w.-]{0,80})([ =])")
 _ASSIGNED = re.compile(rf"""{_QUOTED}|(?:(?:Bearer|Basic|Token) )?[^\s;]+""")
 _TOKEN = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)"
@@ -57,12 +65,16 @@ _TOKEN = re.compile(
     r"|sk_live_\w{10,}|dapi[0-9a-f]{32}|eyJ[\w-]{8,2000}\.eyJ[\w-]+\.[\w-]*)",
     re.DOTALL,
 )
-_SECRET_LITERAL = re.compile(
-    r"""((?:passw(?:or)?d|pwd|secret|api_?key)`?\s{0,3}(?:==?|!=|<>)\s{0,3}"""
-    r"""|aes_(?:en|de)crypt\((?:[^(),]|\([^()]{0,200}\)){1,200},\s{0,9})(?:'[^']*'|"[^"]*")""",
+_SQL_TEXT = re.compile(r"""'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.)*"|`[^`]*`|--[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
+_SQL_SECRET = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|(?:api|access|secret|private)_?key)"
+_BEFORE_SECRET = re.compile(
+    rf"""(?:{_SQL_SECRET}[`"']?\s*(?:=>|==?|!=|<>)|{_SQL_SECRET}'?\s|identified\s+by"""
+    rf"""|map\((?:[^(),]*,[^(),]*,)*\s*'[\w.-]*{_SQL_SECRET}'\s*,"""
+    r"""|aes_(?:en|de)crypt\((?:[^(),]|\([^()]*\))+,)\s*\Z""",
     re.IGNORECASE,
 )
-_SECRET_LITERAL_HINT = re.compile("passw|pwd|secret|api_?key|aes_")
+_SQL_SECRET_HINT = re.compile(rf"{_SQL_SECRET}|identified|aes_")
+_SQL_TEXT_HINT = re.compile("['\"`]|--|/\\*")
 
 
 @lru_cache(maxsize=4096)
@@ -97,8 +109,12 @@ def scrub_location(location: str) -> str:
     location = _WEBHOOK.sub(r"\1", location)
     if _SIGNED_QUERY.search(location):  # The expiry and the other parameters change with the signature.
         location = location.partition("?")[0]
-    location = _without_parameters(_without_login(location))
-    return _ORACLE_LOGIN.sub(r"\1@", location)
+    location = _ORACLE_LOGIN.sub(r"\1@", _without_parameters(_without_logins(location)))
+    if "://" in location:
+        return location
+    # `Password=x;Server=db` and `host=db password=x` are connection strings, and `token=1/a` is a folder.
+    is_connection = "=" in location and (";" in location or " " in location)
+    return _without_assignments(location) if is_connection else _BARE_LOGIN.sub("", location)
 
 
 def scrub_urls(text: str) -> str:
@@ -118,25 +134,51 @@ def scrub_urls(text: str) -> str:
 
 
 def scrub_expression(text: str) -> str:
-    """SQL without credentials in its literals. It reads the same columns, so `password = old_password` stays."""
-    if "'" not in text and '"' not in text:
+    """SQL without credentials in its literals and comments. It reads the same columns as before."""
+    if not _SQL_TEXT_HINT.search(text):
         return text
-    if _SECRET_LITERAL_HINT.search(text.lower()):
-        text = _SECRET_LITERAL.sub(rf"\1'{MASK}'", text)
-    return _TOKEN.sub(MASK, scrub_urls(text))
+    names_secret = _SQL_SECRET_HINT.search(text.lower())
+    if not names_secret and ":" not in text and "=" not in text and not _TOKEN.search(text):
+        return text
+
+    def clean(match: re.Match[str]) -> str:
+        found, start = match[0], match.start()
+        if found[0] == "`":
+            return f"`{scrub_urls(found[1:-1])}`"
+        if found[0] in "-/":
+            body = found.removesuffix("*/") if found[0] == "/" else found
+            return found[:2] + scrub(body[2:]) + found[len(body) :]
+        if names_secret and len(found) > 2 and _BEFORE_SECRET.search(text, max(start - 200, 0), start):
+            return found[0] + MASK + found[0]
+        cleaned = scrub(found[1:-1])
+        # A cut through an escaped quote would end the literal early.
+        return found[0] + cleaned + found[0] if _SQL_TEXT.fullmatch(found[0] + cleaned + found[0]) else f"'{MASK}'"
+
+    return _SQL_TEXT.sub(clean, text)
 
 
 def scrub(text: str) -> str:
     """Any text without credentials: those in URLs, `password=...` and its like, and tokens of well-known shapes."""
     if len(text) > 12:
         text = _TOKEN.sub(MASK, text)
+    if "--" in text:
+        text = _masked(text, _FLAG, lambda match: is_secret_name(match[1]))
     if ":" not in text and "=" not in text:
         return text
     text = scrub_urls(text)
+    return _without_assignments(_BARE_LOGIN.sub("", text) if "@" in text else text)
+
+
+def _without_assignments(text: str) -> str:
+    return _masked(text, _ASSIGNMENT, _assigns_secret)
+
+
+def _masked(text: str, names: re.Pattern[str], is_secret: Callable[[re.Match[str]], bool]) -> str:
+    """A text in which the value after each secret name is masked."""
     pieces, done, position = [], 0, 0
-    while match := _ASSIGNMENT.search(text, position):
+    while match := names.search(text, position):
         position = match.end()
-        if _assigns_secret(match) and (value := _ASSIGNED.match(text, position)):
+        if is_secret(match) and (value := _ASSIGNED.match(text, position)):
             pieces += [text[done:position], MASK]
             done = position = value.end()
     return "".join([*pieces, text[done:]])
@@ -149,6 +191,11 @@ def _assigns_secret(match: re.Match[str]) -> bool:
     # Prose has colons too ("First pass: remove duplicates"), so here the name must leave no doubt.
     folded = re.sub("[_.-]", "", name.lower())
     return folded.endswith(("password", "passwd", "pwd", "secret", "apikey", "accesskey", "token", "authorization"))
+
+
+def _without_logins(location: str) -> str:
+    """A list of servers has a login in each of its URLs."""
+    return "".join(map(_without_login, _NEXT_URL.split(location)))
 
 
 def _without_login(url: str) -> str:

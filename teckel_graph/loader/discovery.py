@@ -10,6 +10,7 @@ from fnmatch import fnmatch
 from itertools import takewhile
 from pathlib import Path
 
+from teckel_graph.credentials import scrub_location
 from teckel_graph.diagnostics import Diagnostic, did_you_mean
 from teckel_graph.loader.options import LoadOptions
 from teckel_graph.loader.overlays import YAML_SUFFIXES, bases_of
@@ -31,7 +32,10 @@ class Discovery:
 def discover(paths: Sequence[str | Path], options: LoadOptions) -> Discovery:
     found = Discovery()
     for given in paths:
-        _add(Path(os.path.expanduser(given)), found)
+        if "://" in str(given):
+            found.diagnostics.append(_error(scrub_location(str(given)), "no URL is opened", "download the file first"))
+        else:
+            _add(Path(os.path.expanduser(given)), found)
     if not (found.files or found.event_files or any(item.severity == "error" for item in found.diagnostics)):
         names = ", ".join(map(str, paths))
         found.diagnostics.append(_error(names, "no pipeline file is there", "pipelines end in .yaml or .yml"))

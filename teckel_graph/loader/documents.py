@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from teckel_graph.diagnostics import Diagnostic
+from teckel_graph.diagnostics import Diagnostic, Severity
 from teckel_graph.graph import escape
 from teckel_graph.loader.entries import Entry, read_entries
+from teckel_graph.loader.free_data import anything
 from teckel_graph.loader.limits import MAX_ID_BYTES
 from teckel_graph.loader.operation_shapes import NEW_IN_VERSION_3
 from teckel_graph.loader.options import LoadOptions
@@ -14,13 +15,13 @@ from teckel_graph.loader.reading import Parsed, SourceFile
 from teckel_graph.loader.recognition import ASSET_SECTIONS, OTHER_SECTIONS, is_foreign_text, is_pipeline
 from teckel_graph.loader.records import Record
 from teckel_graph.loader.references import Sections, check_references
-from teckel_graph.loader.report import LINES_PER_FILE, Place, quoted
+from teckel_graph.loader.report import LINES_PER_FILE, Place, Unreadable, quoted
 from teckel_graph.loader.section_shapes import METADATA, QUALITY_SUITE
-from teckel_graph.loader.shapes import Context, anything, list_of, reference
+from teckel_graph.loader.shapes import Context, list_of, reference
 from teckel_graph.loader.source import Source
 from teckel_graph.loader.values import NULL, Map, Seq, merge
 from teckel_graph.loader.variables import mask
-from teckel_graph.loader.yaml_reader import Unreadable, read_documents
+from teckel_graph.loader.yaml_reader import read_documents
 from teckel_graph.model.pipeline import Pipeline
 
 _LISTS = (*ASSET_SECTIONS, "exposures")
@@ -34,12 +35,26 @@ def parse_file(file: SourceFile, source: Source, options: LoadOptions) -> Parsed
     if file.diagnostics:
         return Parsed([], list(file.diagnostics))
     context = Context([layer.name for layer in file.layers], options.strict)
-    everything = _read_layer(file, 0, context)
-    if everything is None:
-        return _skipped(file) if is_foreign_text(file.layers[0].text) else Parsed([], context.diagnostics())
+    try:
+        return _parse(file, source, context)
+    except Unreadable:
+        return Parsed([], context.diagnostics())
+
+
+def _parse(file: SourceFile, source: Source, context: Context) -> Parsed:
+    try:
+        everything = _read_layer(file, 0, context)
+    except Unreadable:
+        if is_foreign_text(file.layers[0].text):
+            return _skipped(file, "note", "it is no Teckel pipeline")
+        raise
     bases = [document for document in everything if is_pipeline(document)]
     if not bases:
-        return _skipped(file) if everything else _skipped(file, "it is empty")
+        return (
+            _skipped(file, "note", "it is no Teckel pipeline")
+            if everything
+            else _skipped(file, "warning", "it is empty")
+        )
     for document in everything if len(bases) < len(everything) else ():
         if not is_pipeline(document):
             remedy = "if it belongs to the pipeline beside it, remove the '---' between them"
@@ -47,8 +62,6 @@ def parse_file(file: SourceFile, source: Source, options: LoadOptions) -> Parsed
             context.warning(place, "E-X-SKIPPED", "this document is no pipeline, and is skipped", remedy)
 
     documents = _overlaid(bases, file, context)
-    if documents is None:
-        return Parsed([], context.diagnostics())
     found: dict[str, dict[str, Any]] = {}
     for number, (base, document) in enumerate(zip(bases, documents, strict=True), 1):
         if not isinstance(document, Map):
@@ -63,28 +76,23 @@ def parse_file(file: SourceFile, source: Source, options: LoadOptions) -> Parsed
     return Parsed(pipelines, context.diagnostics())
 
 
-def _skipped(file: SourceFile, reason: str = "it is no Teckel pipeline") -> Parsed:
-    return Parsed([], [Diagnostic("note", "E-X-SKIPPED", f"skipped: {reason}", file.layers[0].name)], skipped=True)
+def _skipped(file: SourceFile, severity: Severity, reason: str) -> Parsed:
+    return Parsed([], [Diagnostic(severity, "E-X-SKIPPED", f"skipped: {reason}", file.layers[0].name)], skipped=True)
 
 
-def _read_layer(file: SourceFile, index: int, context: Context) -> list[Any] | None:
-    try:
-        return read_documents(mask(file.layers[index].text, file.variables), index, context)
-    except Unreadable:
-        return None
+def _read_layer(file: SourceFile, index: int, context: Context) -> list[Any]:
+    return read_documents(mask(file.layers[index].text, file.variables), index, context)
 
 
-def _overlaid(documents: list[Any], file: SourceFile, context: Context) -> list[Any] | None:
+def _overlaid(documents: list[Any], file: SourceFile, context: Context) -> list[Any]:
     for index in range(1, len(file.layers)):
         overlays = _read_layer(file, index, context)
-        if overlays is None:
-            return None
         if overlays and (len(overlays) != len(documents) or not all(isinstance(each, Map) for each in overlays)):
             message = (
                 f"an overlay needs one mapping for each pipeline of {context.files[0]}, which has {len(documents)}"
             )
             context.error(index * LINES_PER_FILE + 1, "E-X-OVERLAY", message, "write {} for one that does not change")
-            return None
+            raise Unreadable
         documents = list(map(merge, documents, overlays)) if overlays else documents
     return documents
 

@@ -15,7 +15,7 @@ from teckel_graph.graph import GraphSettings
 from teckel_graph.loader.dialects import OTHER_KEYS, standard_form
 from teckel_graph.loader.limits import MAX_ID_BYTES
 from teckel_graph.loader.operation_shapes import OPERATION_SHAPES
-from teckel_graph.loader.records import near_miss
+from teckel_graph.loader.records import NAMES_ASSETS, near_miss
 from teckel_graph.loader.report import Place, quoted
 from teckel_graph.loader.section_shapes import PLACELESS_FORMATS, SECTION_SHAPES
 from teckel_graph.loader.shapes import Context, list_of, urn
@@ -51,6 +51,8 @@ def read_entries(document: Map, section: str, source: str, context: Context) -> 
             return None
         if section.lower().endswith("put"):
             _finish_endpoint(fields, value, section, source, context)
+        if "meta" in fields:
+            _check_meta(fields["meta"], section, value.places["meta"], context)
         return Entry(value, place, fields, _names(fields, value), context.references, context.subqueries)
 
     if not document.get(section) or document[section] == "null":
@@ -76,7 +78,10 @@ def _transformation(entry: Map, place: Place, context: Context) -> dict[str, Any
     if len(keys) > 1:
         message = f"a transformation has one operation, and this has {' and '.join(map(quoted, keys))}"
         context.error(entry.places[keys[1]], "E-OP-001", message, "make a transformation of each")
-    fields = _TRANSFORMATION(entry.without(*keys), "transformation", place, context) or {}
+    strays = [key for key, body in entry.items() if type(body) is Map and key not in keys and _reads_assets(key, body)]
+    for key in strays:
+        _report_unknown_operation(key, entry, context)
+    fields = _TRANSFORMATION(entry.without(*keys, *strays), "transformation", place, context) or {}
     for key in keys:
         kind, body = standard_form(key, entry[key], entry.places[key], context)
         if body is None:
@@ -86,14 +91,22 @@ def _transformation(entry: Map, place: Place, context: Context) -> dict[str, Any
     return fields
 
 
+def _reads_assets(key: str, body: Map) -> bool:
+    return key not in _TRANSFORMATION.shapes and not key.startswith("x-") and not NAMES_ASSETS.isdisjoint(body)
+
+
+def _report_unknown_operation(key: str, entry: Map, context: Context) -> None:
+    hint = "did you mean 'where'?" if key == "filter" else did_you_mean(key[:100], OPERATION_SHAPES)
+    remedy = hint or "use one of the specification's operations, or 'custom'"
+    context.error(entry.places[key], "E-OP-002", f"{quoted(key)} is not an operation", remedy)
+
+
 def _report_no_operation(entry: Map, place: Place, context: Context) -> list[str]:
     """Returns the keys that stand where the operation should."""
     others = [key for key in entry if key not in _TRANSFORMATION.shapes and not key.startswith("x-")]
     unknown = next((key for key in others if isinstance(entry[key], Map)), None)
     if unknown is not None:
-        hint = "did you mean 'where'?" if unknown == "filter" else did_you_mean(unknown[:100], OPERATION_SHAPES)
-        remedy = hint or "use one of the specification's operations, or 'custom'"
-        context.error(entry.places[unknown], "E-OP-002", f"{quoted(unknown)} is not an operation", remedy)
+        _report_unknown_operation(unknown, entry, context)
         return [unknown]
     named = entry.get("type")
     example = named if isinstance(named, str) and named in _OPERATION_KEYS else "select"
@@ -123,6 +136,14 @@ def _finish_endpoint(fields: dict[str, Any], written: Map, section: str, source:
     _check_location(fields, place, source, context)
 
 
+def _check_meta(meta: dict[str, Any], section: str, place: Place, context: Context) -> None:
+    if not section.lower().endswith("input") and "teckel:" in str(meta.get("upstream")).lower():
+        remedy = "move it to an input, or write the URN in 'from' or 'depends_on'"
+        context.error(place, "E-X-URN", "'meta.upstream' makes a link only on an input", remedy)
+    if section == "exposures" and len(str(meta.get("pipeline_id")).encode()) > MAX_ID_BYTES:
+        context.error(place, "E-X-LIMIT", f"'meta.pipeline_id' is longer than {MAX_ID_BYTES:,} bytes", "shorten it")
+
+
 def _upstream(meta: dict[str, Any], written: Map, context: Context) -> list[str]:
     urns = []
     for key, value in meta.items():
@@ -144,6 +165,9 @@ def _upstream(meta: dict[str, Any], written: Map, context: Context) -> list[str]
 def _check_location(fields: dict[str, Any], place: Place, source: str, context: Context) -> None:
     path, options = fields.get("path"), fields.get("options", {})
     ids = dataset_ids(fields.get("format"), path, options, source, _NO_SETTINGS)
+    if any("\0" in dataset for dataset in ids):
+        context.error(place, "E-X-TYPE", "the location holds the control character U+0000", "remove it")
+        return
     if any(len(dataset.encode()) > MAX_ID_BYTES for dataset in ids):
         context.error(place, "E-X-LIMIT", f"the location is longer than {MAX_ID_BYTES:,} bytes", "shorten it")
         return

@@ -9,3 +9,5 @@ MAX_EXPANSION = 8_000_000
 MAX_NAME_LENGTH = 255
 MAX_ID_BYTES = 4_000
 MAX_MESSAGES = 200
+# With more than these, the rest of the file is not checked.
+MAX_FOUND = {"error": 1_000, "warning": 20_000}

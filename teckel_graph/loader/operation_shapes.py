@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
+from teckel_graph.loader.free_data import anything, headers, number, options
 from teckel_graph.loader.records import Record
 from teckel_graph.loader.shapes import (
     Shape,
-    anything,
     asset_name,
     boolean,
     by_column,
     choice,
     expression,
-    headers,
     list_of,
     location,
     name,
-    number,
-    options,
     query,
     reference,
     text,

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from teckel_graph import sql
-from teckel_graph.diagnostics import did_you_mean
 from teckel_graph.graph import is_urn
 from teckel_graph.loader.entries import Entry
 from teckel_graph.loader.report import Place, Report, quoted
@@ -89,7 +88,7 @@ def _asset_of(
         message = f"the table {quoted(table)} may be {' or '.join(map(quoted, matches))}"
         report.error(place, "E-REF-001", message, "spell it exactly as the asset is spelt")
     else:
-        hint = did_you_mean(table.rpartition(".")[2][:255], assets.names) if report.errors < 20 else None
+        hint = report.similar(table.rpartition(".")[2][:255], assets.names)
         message = f"the query reads the table {quoted(table)}, which is no asset"
         report.error(place, "E-REF-001", message, hint or "declare it as an input, and read that")
     return None

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import stat
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -64,14 +65,14 @@ class Parsed:
 
 
 def read(path: Path, source: Source, options: LoadOptions) -> SourceFile:
-    key = _printable(Path(os.path.abspath(path)).as_posix())
+    key = None
     try:
-        named = source.key(path)
-        if _printable(named) != named:
+        key = source.key(path)
+        if _printable(key) != key:
             raise _refusal(path, "E-X-ENCODING", "its path is not valid UTF-8", "rename it")
-        key = named
         layers = tuple(Layer(str(file), _text_of(file)) for file in (path, *overlays_of(path, options)))
     except InvalidInput as error:
+        key = _printable(key or Path(os.path.abspath(path)).as_posix())
         return SourceFile(path, key, "unreadable", diagnostics=tuple(error.diagnostics))
     variables = {name: value for layer in layers for name, value in values_used(layer.text, options).items()}
     public = sorted((name, scrub_urls(value)) for name, value in variables.items())
@@ -89,7 +90,8 @@ def _text_of(path: Path) -> str:
         if status.st_size > MAX_FILE_BYTES:
             message = f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
             raise _refusal(path, "E-X-LIMIT", message, "split it, or leave it out if it is no pipeline")
-        data = path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            data = file.readall()
     except OSError as error:
         raise _refusal(path, "E-IO-001", f"the file cannot be read: {error.strerror}", "check the path") from None
     encoding = next((encoding for start, encoding in _ENCODINGS if start.match(data)), "utf-8")
@@ -99,8 +101,12 @@ def _text_of(path: Path) -> str:
         line = data[: error.start].decode(encoding, errors="replace").count("\n") + 1
         message = f"the text is not valid {encoding.upper()}"
         raise _refusal(path, "E-X-ENCODING", message, "save the file as UTF-8", line) from None
-    # Files that were joined into one keep a byte order mark each.
-    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").replace("\n\ufeff", "\n")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii():
+        return text
+    # Files that were joined into one keep a byte order mark each, and macOS writes an accent as a second character.
+    return unicodedata.normalize("NFC", text.lstrip("\ufeff").replace("\n\ufeff", "\n"))
 
 
 def _printable(text: str) -> str:

@@ -12,7 +12,7 @@ from teckel_graph.loader.shapes import Context, Shape, expression, fold, wrong_t
 from teckel_graph.loader.values import NULL, Map
 
 # Wherever it stands, a key like these was meant to make an edge or a tag.
-_NAMES_ASSETS = frozenset(
+NAMES_ASSETS = frozenset(
     {"from", "left", "right", "sources", "views", "with", "tables", "others", "current", "incoming", "dependson"}
     | {"upstream", "input", "inputs"}
 )
@@ -76,14 +76,15 @@ class Record:
         """Report a key that is not known, and return the vital one that it is a misspelling of."""
         if key.startswith("x-"):
             return None
-        meant = near_miss(key, tuple(self.shapes))
+        # In brackets, `tags:pii` is one key.
+        meant = near_miss(key.partition(":")[0], tuple(self.shapes))
         message = f"{quoted(key)} is not a key of {self.what}"
         if meant in self.vital:
             context.error(place, "E-X-KEY", message, f"did you mean '{meant}'?")
             return meant
         if meant is None and (fold(key).endswith("tags") or near_miss(key, _TAG_KEYS)):
             context.error(place, "E-X-KEY", message, "'tags' and 'removeTags' stand beside an asset's 'name'")
-        elif meant is None and fold(key) in _NAMES_ASSETS:
+        elif meant is None and fold(key) in NAMES_ASSETS:
             context.error(place, "E-X-KEY", message, "check its indentation, or remove it: it would make no edge")
         else:
             remedy = f"did you mean '{meant}'?" if meant else "remove it, or start it with 'x-'"
@@ -95,9 +96,12 @@ class Record:
 def near_miss(word: str, choices: Collection[str]) -> str | None:
     """The choice that differs from `word` only by case, punctuation or a slip of the hand."""
     folded, best, best_ratio = fold(word), None, 0.74
+    letters = set(folded)
     for choice in choices:
         other = choice.replace("_", "").lower()
-        if abs(len(other) - len(folded)) <= 1 + len(other) // 8:
+        if abs(len(other) - len(folded)) <= 1 + len(other) // 8 and 2 * len(letters.intersection(other)) >= len(
+            letters
+        ):
             ratio = SequenceMatcher(None, folded, other).ratio()
             if ratio > best_ratio:
                 best, best_ratio = choice, ratio

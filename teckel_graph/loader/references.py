@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from teckel_graph.diagnostics import nearest
 from teckel_graph.loader.entries import Entry
 from teckel_graph.loader.queries import Assets, check_subqueries, resolve_tables
 from teckel_graph.loader.report import Place, Report, quoted
-
-# Looking for a similar name is slow among thousands, so only a file's first errors get one.
-_MAX_SUGGESTIONS = 20
 
 
 @dataclass(slots=True)
@@ -71,14 +67,14 @@ def _undefined(entries: list[Entry], known: Collection[str]) -> Iterator[tuple[s
 
 
 def _report_undefined(
-    name: str, place: Place, code: str, known: Iterable[str], split: Entry | None, report: Report
+    name: str, place: Place, code: str, known: Collection[str], split: Entry | None, report: Report
 ) -> None:
     if split:
         remedy = f"a split's own name is no asset: read {' or '.join(map(quoted, split.names))}"
     elif "${" in name:
         remedy = "give the variable a value with --var"
-    elif report.errors < _MAX_SUGGESTIONS and (similar := nearest(name, known)):
-        remedy = f"did you mean {quoted(similar[0])}?"
+    elif similar := report.similar(name, known):
+        remedy = similar
     else:
         remedy = "define it as an input or a transformation"
     report.error(place, code, f"the asset {quoted(name)} is not defined", remedy)

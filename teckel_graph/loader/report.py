@@ -6,14 +6,15 @@ A *place* is a line in one of those files, as one number, so that a value keeps 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from teckel_graph.credentials import scrub
-from teckel_graph.diagnostics import Diagnostic, Severity
-from teckel_graph.loader.limits import MAX_MESSAGES
+from teckel_graph.diagnostics import Diagnostic, Severity, nearest
+from teckel_graph.loader.limits import MAX_FOUND, MAX_MESSAGES
 
 Place = int
 LINES_PER_FILE = 100_000_000
+_MAX_COMPARISONS = 20_000
 
 
 def quoted(text: str) -> str:
@@ -23,11 +24,16 @@ def quoted(text: str) -> str:
     return f"'{shown}...'" if len(text) > 80 else f"'{shown}'"
 
 
+class Unreadable(Exception):
+    """The rest of the text cannot be read. The reason has been reported."""
+
+
 class Report:
     def __init__(self, files: Sequence[str], strict: bool) -> None:
         self.files = files
         self.strict = strict
         self.errors = 0
+        self._compared = 0
         self._found: dict[Diagnostic, Place] = {}
         self._counts: Counter[Severity] = Counter()
 
@@ -55,6 +61,18 @@ class Report:
             self._counts[severity] += 1
             if self._counts[severity] <= MAX_MESSAGES:
                 self._found[diagnostic] = place
+            elif self._counts[severity] > MAX_FOUND[severity]:
+                message = f"the file has more than {MAX_FOUND[severity]:,} {severity}s, and is not read further"
+                self._found[Diagnostic("error", "E-X-LIMIT", message, self.files[index], line, "fix those shown")] = (
+                    place
+                )
+                raise Unreadable
+
+    def similar(self, name: str, known: Collection[str]) -> str | None:
+        """A suggestion. Looking is slow among thousands of names, so then only a file's first errors get one."""
+        self._compared += len(known)
+        matches = nearest(name, known) if self._compared <= _MAX_COMPARISONS else []
+        return f"did you mean {quoted(matches[0])}?" if matches else None
 
     def where(self, place: Place) -> str:
         index, line = divmod(place, LINES_PER_FILE)

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
+from teckel_graph.loader.free_data import anything, free_mapping, options
 from teckel_graph.loader.records import Record
 from teckel_graph.loader.report import Place, quoted
 from teckel_graph.loader.shapes import (
     Context,
     Shape,
-    anything,
     asset_name,
     choice,
     duration,
-    free_mapping,
     label,
     list_of,
     location,
     name,
-    options,
     reference,
     text,
 )
@@ -30,11 +29,23 @@ _format = choice(
     + " ".join(PLACELESS_FORMATS),
     "E-FMT-001",
 )
-_labels = list_of(label)
+# A dash without its space, curly quotes, a full-width comma, or a character that cannot be seen.
+_SLIP_IN_TAG = re.compile(r"^[-\u2018\u201c]|[\uff0c\u3001\xa0\xad\u200b\u200e\u200f\u2060\ufeff]")
+
+
+def _tag(value: Any, key: str, place: Place, context: Context) -> str | None:
+    found = label(value, key, place, context)
+    if found and (slip := _SLIP_IN_TAG.search(found)):
+        message = f"the tag {quoted(found)} holds {slip[0]!a}, which is kept as a part of it"
+        context.warning(place, "E-X-TAG", message, "type it again, with plain spaces, commas and quotes")
+    return found
+
+
+_tag_list = list_of(_tag)
 
 
 def _tags(value: Any, key: str, place: Place, context: Context) -> list[str]:
-    return sorted(set(_labels(value, key, place, context) or ()))
+    return sorted(set(_tag_list(value, key, place, context) or ()))
 
 
 _owner_fields = Record(

@@ -6,18 +6,22 @@ A shape reports what is wrong and returns None, so one pass finds every fault of
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from teckel_graph import credentials
+from teckel_graph import credentials, sql
 from teckel_graph.diagnostics import did_you_mean
 from teckel_graph.graph import URN_PREFIX, is_urn
 from teckel_graph.loader.limits import MAX_NAME_LENGTH
 from teckel_graph.loader.report import Place, Report, quoted
-from teckel_graph.loader.values import NULL, Map, Seq, Typed, make_map, make_seq
+from teckel_graph.loader.values import NULL, Map, Seq, make_seq
 
 _ASSET_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,127}")
 _URN_PATH = re.compile(r"([^/#]+)/([^/#]+)")
+# What `"C:\new\table"` holds, as double quotes read escapes.
+_CONTROL = re.compile(r"[\0\a-\r]")
+_QUOTES_AND_BRACKETS = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|[(),\[\]]""")
 _DURATION = re.compile(r"P(?=.)(?:[\d.]+[YMWD])*(?:T(?:[\d.]+[HMS])+)?")
 
 
@@ -51,14 +55,22 @@ def verbatim(value: Any, key: str, place: Place, context: Context) -> str | None
 def text(value: Any, key: str, place: Place, context: Context) -> str | None:
     """Text that lineage does not read."""
     if isinstance(value, str):
-        return credentials.scrub(str(value))
+        return credentials.scrub(str(value)).replace("\0", "\\0")
     context.deviation(place, "E-X-TYPE", f"{quoted(key)} is ignored, as it is not text", "put it in quotes")
     return None
 
 
 def location(value: Any, key: str, place: Place, context: Context) -> str | None:
     found = verbatim(value, key, place, context)
+    if found and (control := _CONTROL.search(found.strip())):
+        _refuse_character(control[0], key, place, context)
+        return None
     return found and credentials.scrub_location(found.strip())
+
+
+def _refuse_character(character: str, key: str, place: Place, context: Context) -> None:
+    message = f"{quoted(key)} holds the control character U+{ord(character):04X}"
+    context.error(place, "E-X-TYPE", message, "write it on one line, and in single quotes if it has a backslash")
 
 
 def name(value: Any, key: str, place: Place, context: Context) -> str | None:
@@ -70,6 +82,8 @@ def name(value: Any, key: str, place: Place, context: Context) -> str | None:
         found = credentials.scrub_urls(found)
     if not found:
         context.error(place, "E-REQ-001", f"{quoted(key)} is empty", "give it a value")
+    elif "\0" in found:
+        _refuse_character("\0", key, place, context)
     elif len(found) > MAX_NAME_LENGTH:
         context.error(place, "E-X-LIMIT", f"{quoted(found)} is longer than {MAX_NAME_LENGTH} characters", "shorten it")
     else:
@@ -128,12 +142,28 @@ def reference(value: Any, key: str, place: Place, context: Context) -> str | Non
 def expression(value: Any, key: str, place: Place, context: Context) -> str | None:
     if type(value) is not str and (value := verbatim(value, key, place, context)) is None:
         return None
+    if len(value) > sql.MAX_BRACKET_DEPTH and (excess := _past_limits(value)):
+        context.error(place, "E-X-LIMIT", f"an expression in {quoted(key)} {excess}", "split it into several steps")
+        return None
+    if "\0" in value:
+        _refuse_character("\0", key, place, context)
+        return None
     found = credentials.scrub_expression(value.strip())
     if not found:
         context.error(place, "E-REQ-001", f"{quoted(key)} is empty", "write an expression")
     elif "(" in found and ("from" in (lowered := found.lower()) or "table" in lowered):
         context.subqueries.append((found, place))
     return found or None
+
+
+def _past_limits(text: str) -> str | None:
+    if len(text) > sql.MAX_LENGTH:
+        return f"is longer than {sql.MAX_LENGTH:,} characters"
+    if text.count("(") + text.count("[") > sql.MAX_BRACKET_DEPTH and any(
+        depth > sql.MAX_BRACKET_DEPTH for _, depth in _symbols(text)
+    ):
+        return f"has brackets more than {sql.MAX_BRACKET_DEPTH} deep"
+    return None
 
 
 def query(value: Any, key: str, place: Place, context: Context) -> str | None:
@@ -151,80 +181,11 @@ def boolean(value: Any, key: str, place: Place, context: Context) -> bool | None
     return word == "true"
 
 
-def number(value: Any, key: str, place: Place, context: Context) -> Any:
-    if not (isinstance(value, Typed) and type(value.value) in (int, float)) and "${" not in str(value)[:1000]:
-        context.deviation(place, "E-X-TYPE", f"{quoted(key)} is not a number", "write one, without quotes")
-    return anything(value, key, place, context)
-
-
 def duration(value: Any, key: str, place: Place, context: Context) -> str | None:
     found = text(value, key, place, context)
     if found and not _DURATION.fullmatch(found):
         context.deviation(place, "E-META-003", f"{quoted(found)} is not an ISO 8601 duration", "write one like PT24H")
     return found
-
-
-def anything(value: Any, key: str, place: Place, context: Context) -> Any:
-    """Free data, as JSON can hold it. An entry whose key is secret-like is dropped, unless it is only a flag."""
-    if isinstance(value, Typed):
-        return value.value
-    if isinstance(value, str):
-        return credentials.scrub(value)
-    if isinstance(value, Seq):
-        return [anything(item, key, place, context) for item in value]
-    if value is None:
-        return None
-    # As in `{name: DB_PASSWORD, value: ...}`.
-    names_secret = "value" in value and any(
-        credentials.is_secret_name(str(value.get(k))[:200]) for k in ("name", "key")
-    )
-    return {
-        credentials.scrub(inner): headers(item, inner, place, context)
-        if inner.lower() == "headers" and isinstance(item, Map)
-        else anything(item, inner, place, context)
-        for inner, item in value.items()
-        if (isinstance(item, Typed) and isinstance(item.value, bool))
-        or not (credentials.is_secret_name(inner) or (names_secret and inner == "value"))
-    }
-
-
-def free_mapping(value: Any, key: str, place: Place, context: Context) -> dict[str, Any] | None:
-    if isinstance(value, Seq) and all(isinstance(item, Map) for item in value):
-        context.deviation(place, "E-X-TYPE", f"{quoted(key)} is a list, and is read as a mapping", "remove the dashes")
-        value = make_map(place, **{inner: entry for item in value for inner, entry in item.items()})
-    if not isinstance(value, Map):
-        wrong_type(value, key, place, context, "a mapping", "write 'key: value' lines, with a space after the colon")
-        return None
-    found: dict[str, Any] = anything(value, key, place, context)
-    return found
-
-
-def options(value: Any, key: str, place: Place, context: Context) -> dict[str, Any] | None:
-    """The options of a reader or writer. They may hold SQL, and names that look like numbers."""
-    found = free_mapping(value, key, place, context)
-    if found is None:
-        return None
-    for inner, written in value.items() if isinstance(value, Map) else ():
-        if inner not in found or not isinstance(written, str) or written is NULL:
-            continue
-        if inner.lower() in ("query", "dbtable", "preparequery"):
-            found[inner] = credentials.scrub_expression(str(written))
-        elif inner.lower().endswith(("url", "uri", "path")):
-            found[inner] = credentials.scrub(credentials.scrub_location(str(written)))
-        elif isinstance(written, Typed) and str(written.value).lower() != written.lower():
-            found[inner] = str(written)
-    return {inner: entry for inner, entry in found.items() if not _is_login_option(inner)}
-
-
-def _is_login_option(key: str) -> bool:
-    return credentials.is_login_name(key) or "header." in key.lower() or "headers." in key.lower()
-
-
-def headers(value: Any, key: str, place: Place, context: Context) -> dict[str, Any]:
-    entries = value.items() if isinstance(value, Map) else ()
-    return {
-        inner: anything(item, inner, place, context) for inner, item in entries if credentials.is_harmless_header(inner)
-    }
 
 
 def choice(values: str, code: str = "E-ENUM-001", vital: bool = False, synonyms: Mapping[str, str] = {}) -> Shape:
@@ -291,13 +252,16 @@ def by_column(shape: Shape) -> Shape:
 
 
 def fold(word: str) -> str:
-    return re.sub(r"[\s_-]", "", word).casefold()
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", word)).casefold()
 
 
 def _has_bare_comma(value: str) -> bool:
+    return "," in value and (",", 0) in _symbols(value)
+
+
+def _symbols(text: str) -> Iterator[tuple[str, int]]:
+    """Each bracket, comma and quoted text, with the depth of brackets after it."""
     depth = 0
-    for symbol in re.findall(r"""'[^']*'|"[^"]*"|`[^`]*`|[(),\[\]]""", value) if "," in value else ():
+    for symbol in _QUOTES_AND_BRACKETS.findall(text):
         depth += (symbol in "([") - (symbol in ")]")
-        if symbol == "," and depth == 0:
-            return True
-    return False
+        yield symbol, depth

@@ -22,15 +22,15 @@ class Source:
 
     def key(self, path: Path) -> str:
         """The name by which the store knows a file or folder, however its path is spelt."""
-        real = Path(os.path.realpath(path))
+        real = os.path.realpath(path)
         if self.root is None:
-            return real.as_posix()
+            return real.replace(os.sep, "/")
         # A link inside the root may lead out of it, and is then known by its own name.
-        for candidate in (real, Path(os.path.abspath(path))):
-            for root in (self.root, None):
-                root = root or Path(os.path.realpath(self.root))
-                if candidate.is_relative_to(root):
-                    return candidate.relative_to(root).as_posix()
+        for candidate in (real, os.path.abspath(path)):
+            for spell in (os.fspath, os.path.realpath):
+                root = os.path.join(spell(self.root), "")
+                if os.path.normcase(candidate + os.sep).startswith(os.path.normcase(root)):
+                    return candidate[len(root) :].replace(os.sep, "/") or "."
         message = f"it lies outside {self.root}, the root of the source '{self.name}'"
         remedy = "run the command from the repository or folder that holds it"
         raise InvalidInput([Diagnostic("error", "E-X-SOURCE", message, str(path), None, remedy)])

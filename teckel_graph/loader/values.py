@@ -23,14 +23,15 @@ class Map(dict[str, Any]):
 
     def with_entry(self, key: str, value: Any, place: Place) -> Map:
         """A copy, since an anchor may share this mapping."""
-        copy = make_map(self.place, **self)
-        copy.places.update(self.places)
+        copy = self.without()
         copy[key], copy.places[key] = value, place
         return copy
 
     def without(self, *keys: str) -> Map:
-        copy = make_map(self.place, **{key: value for key, value in self.items() if key not in keys})
-        copy.places.update(self.places)
+        copy = Map(self)
+        copy.place, copy.places = self.place, dict(self.places)
+        for key in keys:
+            copy.pop(key, None)
         return copy
 
 
@@ -77,7 +78,9 @@ def plain_scalar(text: str) -> str | None:
         typed.value = float(text)
     else:
         typed.value = int(text, 10 if match.lastgroup == "int" else 0)
-    return typed if math.isfinite(typed.value) else text
+    # JSON has no infinity, and Neo4j no integer past 64 bits.
+    fits = math.isfinite(typed.value) if isinstance(typed.value, float) else -(2**63) <= typed.value < 2**63
+    return typed if fits else text
 
 
 def merge(base: Any, overlay: Any) -> Any:

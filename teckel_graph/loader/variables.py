@@ -15,10 +15,11 @@ from typing import NamedTuple
 from teckel_graph.credentials import is_secret_name
 from teckel_graph.loader.options import LoadOptions
 
-_VARIABLE = r"\$\$|\$\{(?P<name>[A-Za-z0-9_.]{1,255})(?::(?P<default>[^}\n]{0,4096}))?\}"
-_VARIABLES = re.compile(_VARIABLE)
+# The last choice passes over a default that is never closed, which would be searched again from each `${` in it.
+_VARIABLE = r"\$\$|\$\{(?:(?P<name>[A-Za-z0-9_.]{1,255})(?::(?P<default>[^}\n]*))?\}|(?P<open>[\w.]+:[^}\n]*$))"
+_VARIABLES = re.compile(_VARIABLE, re.MULTILINE)
 # Unquoted, a secret reference would read as a mapping. Only YAML 1.1 takes the three characters as line breaks.
-_HIDDEN = re.compile(_VARIABLE + r"|\{\{ ?secrets\.[\w.-]{1,255} ?\}\}|[\x85\u2028\u2029]")
+_HIDDEN = re.compile(_VARIABLE + r"|\{\{ ?secrets\.[\w.-]{1,255} ?\}\}|[\x85\u2028\u2029]", re.MULTILINE)
 _ENRICH_PLACEHOLDER = "keyColumn"
 
 
@@ -60,6 +61,8 @@ def mask(text: str, values: dict[str, str]) -> Masked:
         name, default = match.group("name", "default")
         if match[0] == "$$":
             return "$"
+        if match["open"]:
+            return match[0]
         if name is None or name == _ENRICH_PLACEHOLDER:
             use = Use(match[0])
         elif name in values:

@@ -7,24 +7,23 @@ without limit. No message quotes the file, since any line may hold a credential.
 from __future__ import annotations
 
 import re
+import unicodedata
+from functools import cached_property
 from typing import Any
 
 import yaml
 
 from teckel_graph.credentials import is_secret_name
 from teckel_graph.loader.limits import MAX_COLLECTIONS, MAX_EXPANSION, MAX_NESTING
-from teckel_graph.loader.report import LINES_PER_FILE, Place, Report, quoted
+from teckel_graph.loader.report import LINES_PER_FILE, Place, Report, Unreadable, quoted
 from teckel_graph.loader.values import TYPED_STARTS, Map, Seq, plain_scalar
 from teckel_graph.loader.variables import Masked
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+_LOOK_ALIKE = re.compile(r"^[ -]*(?:[\w.]+:?)?([\xa0\u2000-\u200b\u202f\u3000\uff1a\u2013\u2014])")
 _NO_KEY: Any = object()
-
-
-class Unreadable(Exception):
-    """The rest of the text cannot be read. The reason has been reported."""
 
 
 def read_documents(masked: Masked, file_index: int, report: Report) -> list[Any]:
@@ -65,6 +64,8 @@ class _Reader:
                 value, place = event.value, event.start_mark.line + first
                 if marker and marker in value:
                     value = self._substitute(event, place, bool(stack and stack[-1][2].flow_style))
+                if not in_map and " - " in value and stack and not event.style:
+                    self._check_run_on(event, stack[-1][1])
                 if event.tag:
                     value = self._tagged(value, event.tag, place)
                 elif value[:1] in TYPED_STARTS and not event.style and not (in_map and key is _NO_KEY):
@@ -119,6 +120,18 @@ class _Reader:
             message = f"the key {quoted(key)} appears twice, first at {self.report.where(parent.places[key])}"
             self.report.error(place, "E-X-YAML", message, "keep one, or start a new list item with '-'")
         return str(key)
+
+    def _check_run_on(self, event: Any, key: Any) -> None:
+        """An item whose dash is indented too far continues the one above it: `pii` and `gdpr` become `pii - gdpr`."""
+        for line in range(event.start_mark.line + 1, event.end_mark.line + 1):
+            if self._lines[line].lstrip().startswith("- "):
+                say = self.report.error if key in ("tags", "removeTags") else self.report.warning
+                remedy = "line its dash up with the one above, or put the whole item in quotes"
+                say(self.first + line, "E-X-YAML", "this line continues the list item above it", remedy)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.masked.text.split("\n")
 
     def _merge_keys(self, mapping: Map) -> None:
         merged = mapping.pop("<<")
@@ -201,10 +214,18 @@ def _explain(error: yaml.YAMLError, text: str) -> tuple[int, str, str]:
     problem = error.problem or "it cannot be read"
     if "\t" in lines[line][: error.problem_mark.column + 1]:
         return line, "a tab is used to indent", "indent with spaces"
+    if lines[line].lstrip().startswith("```"):
+        return line, "it holds a Markdown code fence", "remove the lines that start with ```"
+    for suspect in range(line, max(line - 3, -1), -1):
+        if found := _LOOK_ALIKE.search(lines[suspect]):
+            character = f"U+{ord(found[1]):04X}, {unicodedata.name(found[1])},"
+            return suspect, f"{character} stands in place of a plain space, colon or dash", "type it again"
     if lines[line].startswith(("<<<<<<<", "=======", ">>>>>>>")) or "\n<<<<<<< " in text:
         return line, "it holds the markers of a merge conflict", "finish the merge"
     if error.context_mark and re.search("quoted scalar|flow|simple key", error.context or ""):
         start = min(error.context_mark.line, line)
+        if "invalid Unicode" in problem:
+            return line, "an escape names half a character (a surrogate) or none", "write the character itself"
         if "escape" in problem or "hexdecimal" in problem:
             return line, "a backslash in double quotes starts an escape", "use single quotes"
         return start, f"{problem} {error.context}", "check the quotes, brackets and colons from here on"

@@ -9,7 +9,10 @@ from pydantic.alias_generators import to_camel
 
 
 class Model(BaseModel):
-    """Fields have Teckel's names in YAML and JSON. Keys that lineage does not read are kept, as extras."""
+    """Fields have Teckel's names in YAML and JSON. Keys that lineage does not read are kept, as extras.
+
+    Empty lists and mappings come from a `default_factory`, as pydantic would deep-copy a plain default, slowly.
+    """
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, extra="allow", defer_build=True)
 

@@ -67,13 +67,13 @@ class OrderBy(Unary):
 @_operation
 class Distinct(Unary):
     key = "distinct"
-    columns: list[str] = []
+    columns: list[str] = Field(default_factory=list)
 
 
 @_operation
 class DropNa(Unary):
     key = "dropNa"
-    columns: list[str] = []
+    columns: list[str] = Field(default_factory=list)
 
 
 class Check(Model):
@@ -90,18 +90,18 @@ class Assertion(Unary):
 @_operation
 class Repartition(Unary):
     key = "repartition"
-    columns: list[str] = []
+    columns: list[str] = Field(default_factory=list)
 
 
 class HintSpec(Model):
     name: str
-    parameters: list[str] = []
+    parameters: list[str] = Field(default_factory=list)
 
 
 @_operation
 class Hint(Unary):
     key = "hint"
-    hints: list[HintSpec] = []
+    hints: list[HintSpec] = Field(default_factory=list)
 
 
 @_operation
@@ -192,22 +192,22 @@ class WindowFunction(Model):
 @_operation
 class Window(Unary):
     key = "window"
-    partition_by: list[str] = []
-    order_by: list[SortColumn] = []
+    partition_by: list[str] = Field(default_factory=list)
+    order_by: list[SortColumn] = Field(default_factory=list)
     functions: list[WindowFunction]
 
 
 @_operation
 class FillNa(Unary):
     key = "fillNa"
-    columns: list[str] = []
-    values: dict[str, Any] = {}
+    columns: list[str] = Field(default_factory=list)
+    values: dict[str, Any] = Field(default_factory=dict)
 
 
 @_operation
 class Replace(Unary):
     key = "replace"
-    columns: list[str] = []
+    columns: list[str] = Field(default_factory=list)
 
 
 @_operation
@@ -229,7 +229,7 @@ class Enrich(Unary):
 class Parse(Unary):
     key = "parse"
     column: str
-    schema_: list[SchemaColumn] = Field(default=[], alias="schema")
+    schema_: list[SchemaColumn] = Field(default_factory=list, alias="schema")
 
 
 @_operation
@@ -242,8 +242,8 @@ class Flatten(Unary):
 
 
 class Grouping(Unary):
-    by: list[str] = []
-    agg: list[str] = []
+    by: list[str] = Field(default_factory=list)
+    agg: list[str] = Field(default_factory=list)
 
 
 @_operation
@@ -271,16 +271,16 @@ class GroupingSets(Unary):
 @_operation
 class Pivot(Unary):
     key = "pivot"
-    group_by: list[str] = []
+    group_by: list[str] = Field(default_factory=list)
     pivot_column: str
-    values: list[str] = []
+    values: list[str] = Field(default_factory=list)
     agg: list[str]
 
 
 @_operation
 class Unpivot(Unary):
     key = "unpivot"
-    ids: list[str] = []
+    ids: list[str] = Field(default_factory=list)
     values: list[str]
     variable_column: str
     value_column: str
@@ -289,14 +289,14 @@ class Unpivot(Unary):
 @_operation
 class Transpose(Unary):
     key = "transpose"
-    index_columns: list[str] = []
+    index_columns: list[str] = Field(default_factory=list)
 
 
 @_operation
 class Describe(Unary):
     key = "describe"
-    columns: list[str] = []
-    statistics: list[str] = []
+    columns: list[str] = Field(default_factory=list)
+    statistics: list[str] = Field(default_factory=list)
 
 
 @_operation
@@ -312,7 +312,7 @@ class Crosstab(Unary):
 class JoinTarget(Model):
     name: str
     type: Literal["inner", "left", "right", "outer", "cross", "left_semi", "left_anti"] = "inner"
-    on: list[str] = []
+    on: list[str] = Field(default_factory=list)
 
 
 @_operation
@@ -332,14 +332,14 @@ class AsOfJoin(Binary):
     key = "asOfJoin"
     left_as_of: str
     right_as_of: str
-    on: list[str] = []
+    on: list[str] = Field(default_factory=list)
     tolerance: str | None = None
 
 
 @_operation
 class LateralJoin(Binary):
     key = "lateralJoin"
-    on: list[str] = []
+    on: list[str] = Field(default_factory=list)
 
 
 class SetOperation(Operation):
@@ -390,7 +390,7 @@ class Scd2(Operation):
 class MergeAction(Model):
     action: Literal["update", "insert", "delete"]
     condition: str | None = None
-    set: dict[str, str] = {}
+    set: dict[str, str] = Field(default_factory=dict)
     star: bool = False
 
 
@@ -400,9 +400,9 @@ class Merge(Operation):
     target: str
     source: str
     on: list[str]
-    when_matched: list[MergeAction] = []
-    when_not_matched: list[MergeAction] = []
-    when_not_matched_by_source: list[MergeAction] = []
+    when_matched: list[MergeAction] = Field(default_factory=list)
+    when_not_matched: list[MergeAction] = Field(default_factory=list)
+    when_not_matched_by_source: list[MergeAction] = Field(default_factory=list)
 
     def references(self) -> list[tuple[str, str]]:
         return [("target", self.target), ("source", self.source)]
@@ -419,8 +419,8 @@ class Sql(Operation):
     key = "sql"
     query: str
     from_: str | None = Field(default=None, alias="from")
-    views: list[str] = []
-    tables: dict[str, str] = {}
+    views: list[str] = Field(default_factory=list)
+    tables: dict[str, str] = Field(default_factory=dict)
 
     def references(self) -> list[tuple[str, str]]:
         listed = [("from", self.from_)] if self.from_ else []
@@ -454,8 +454,8 @@ class Job(Operation):
 
     key: ClassVar[str] = "job"
     sources: list[str]
-    columns: list[ReportedColumn] = []
-    uses: list[ReportedSource] = []
+    columns: list[ReportedColumn] = Field(default_factory=list)
+    uses: list[ReportedSource] = Field(default_factory=list)
 
     def references(self) -> list[tuple[str, str]]:
         return [("sources", name) for name in self.sources]

@@ -23,10 +23,10 @@ class DeclaredColumn(Model):
     name: str
     line: int = 0
     description: str | None = None
-    tags: list[str] = []
-    constraints: list[str] = []
+    tags: list[str] = Field(default_factory=list)
+    constraints: list[str] = Field(default_factory=list)
     glossary_term: str | None = None
-    meta: dict[str, Any] = {}
+    meta: dict[str, Any] = Field(default_factory=dict)
 
 
 class Declared(Model):
@@ -36,12 +36,12 @@ class Declared(Model):
     line: int = 0
     description: str | None = None
     owner: Owner | None = None
-    tags: list[str] = []
-    remove_tags: list[str] = []
+    tags: list[str] = Field(default_factory=list)
+    remove_tags: list[str] = Field(default_factory=list)
     maturity: str | None = None
     freshness: str | None = None
-    meta: dict[str, Any] = {}
-    columns: list[DeclaredColumn] = []
+    meta: dict[str, Any] = Field(default_factory=dict)
+    columns: list[DeclaredColumn] = Field(default_factory=list)
 
 
 class Endpoint(Declared):
@@ -49,15 +49,15 @@ class Endpoint(Declared):
 
     format: str | None = None
     path: str | None = None
-    options: dict[str, Any] = {}
-    locations: list[str] = []
+    options: dict[str, Any] = Field(default_factory=dict)
+    locations: list[str] = Field(default_factory=list)
     streaming: bool = False
 
 
 class Input(Endpoint):
     """`upstream` holds the URNs of `meta.upstream`, and that of `path`, which is then None."""
 
-    upstream: list[str] = []
+    upstream: list[str] = Field(default_factory=list)
 
 
 class Output(Endpoint):
@@ -92,7 +92,7 @@ class Transformation(Declared):
 class Exposure(Declared):
     type: str | None = None
     url: str | None = None
-    depends_on: list[str] = Field(default=[], alias="depends_on")
+    depends_on: list[str] = Field(default_factory=list, alias="depends_on")
 
 
 class Metadata(Model):
@@ -103,13 +103,13 @@ class Metadata(Model):
     version: str | None = None
     description: str | None = None
     owner: Owner | None = None
-    tags: list[str] = []
-    meta: dict[str, Any] = {}
+    tags: list[str] = Field(default_factory=list)
+    meta: dict[str, Any] = Field(default_factory=dict)
     schedule: str | None = None
     freshness: str | None = None
-    links: list[dict[str, Any]] = []
-    contacts: list[dict[str, Any]] = []
-    catalog: dict[str, Any] = {}
+    links: list[dict[str, Any]] = Field(default_factory=list)
+    contacts: list[dict[str, Any]] = Field(default_factory=list)
+    catalog: dict[str, Any] = Field(default_factory=dict)
 
 
 class Pipeline(Model):
@@ -124,10 +124,10 @@ class Pipeline(Model):
     file: str
     line: int = 1
     metadata: Metadata = Field(default_factory=Metadata)
-    inputs: list[Input] = []
-    transformations: list[Transformation] = []
-    outputs: list[Output] = []
-    exposures: list[Exposure] = []
+    inputs: list[Input] = Field(default_factory=list)
+    transformations: list[Transformation] = Field(default_factory=list)
+    outputs: list[Output] = Field(default_factory=list)
+    exposures: list[Exposure] = Field(default_factory=list)
     reported_at: str | None = None
 
     def to_json(self) -> str:
