@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.support.neo4j"]
+pytest_plugins = ["tests.support.neo4j", "tests.support.product"]
 
 
 @pytest.fixture(scope="session")

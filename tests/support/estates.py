@@ -1,0 +1,93 @@
+"""Random pipelines that share datasets, names and namespaces, so that sets of them have diamonds and cycles."""
+
+import copy
+
+from tests.support.pipelines import exposure, join, pipeline, reads, select, step, union, writes
+
+FILES = 6
+TAGS = ("pii", "red", "blue")
+COLUMNS = ("a", "b", "c", "d")
+DATASETS = tuple(f"s3://lake/t{number}" for number in range(7))
+_NAMESPACES = ("one", "one", "two", None, "one", "two")
+
+
+def random_pipeline(rng, number, joins=True):
+    """The document of file `number`. No two files compute one URN, and with `joins` off every column is certain."""
+    names = rng.sample(["src", "raw", f"own{number}", _step_name(rng, number)], rng.randint(1, 2))
+    parts = [_input(rng, name, number) for name in names]
+    for index in range(rng.randint(1, 3)):
+        parts.append(_step(rng, f"s{number}_{index}", names, number, joins))
+        names.append(f"s{number}_{index}")
+    written = list(dict.fromkeys([names[-1], rng.choice(names)][: rng.randint(1, 2)]))
+    parts += (writes(name, _location(rng), **_some_tags(rng, 0.1)) for name in written)
+    if rng.random() < 0.4:
+        parts.append(exposure(rng.choice(["board", "report"]), rng.choice(written), **_some_tags(rng, 0.2)))
+    return pipeline(f"p{number}", *parts, namespace=_NAMESPACES[number])
+
+
+def edited(rng, document, number, joins=True):
+    """A small change, which tests the least that must be built again, or a whole new document."""
+    if rng.random() < 0.4:
+        return random_pipeline(rng, number, joins)
+    document = copy.deepcopy(document)
+    item = rng.choice([*document["input"], *document["transformation"], *document["output"]])
+    kind = rng.choice(["tags", "tags", "place", "place", "description"])
+    if kind == "tags":
+        item["tags"] = [] if item.get("tags") else [rng.choice(TAGS)]
+        item.pop("columns", None)
+    elif kind == "description":
+        item["description"] = f"text {rng.random()}"
+    elif "path" in item:
+        item["path"] = _location(rng)
+    else:
+        item["removeTags"] = [] if item.get("removeTags") else [rng.choice(TAGS)]
+    return document
+
+
+def _location(rng):
+    dataset = rng.choice(DATASETS)
+    return rng.choice([dataset, dataset.replace("s3:", "s3a:") + "/", f"{dataset}/dt=1/*.parquet"])
+
+
+def _some_tags(rng, chance, key="tags"):
+    return {key: rng.sample(TAGS, rng.randint(1, 2))} if rng.random() < chance else {}
+
+
+def _step_name(rng, own):
+    return f"s{rng.choice([number for number in range(FILES) if number != own])}_{rng.randrange(2)}"
+
+
+def _urn(rng, own):
+    other = rng.choice([number for number in range(FILES) if number != own and _NAMESPACES[number]])
+    return f"teckel://{_NAMESPACES[other]}/{rng.choice([f's{other}_0', f's{other}_1', f'own{other}'])}"
+
+
+def _input(rng, name, number):
+    more = _some_tags(rng, 0.4)
+    if rng.random() < 0.5:
+        more["columns"] = [{"name": column, **_some_tags(rng, 0.5)} for column in rng.sample(COLUMNS, 2)]
+    if rng.random() < 0.15 and not (upstream := _urn(rng, number)).endswith(f"/{name}"):
+        more["meta"] = {"upstream": upstream}
+    return reads(name, DATASETS[0] if name == "src" and rng.random() < 0.6 else _location(rng), **more)
+
+
+def _step(rng, name, names, number, joins):
+    source = _urn(rng, number) if rng.random() < 0.1 else names[-1] if rng.random() < 0.6 else rng.choice(names)
+    other = rng.choice(names)
+    more = _some_tags(rng, 0.15) | _some_tags(rng, 0.25, "removeTags")
+    first, second, third = rng.sample(COLUMNS, 3)
+    kinds = ["where", "where", "select", "addColumns", "dropColumns", "group"]
+    kind = rng.choice(kinds + (["union", "join" if joins else "union"] * 2 if other != source else []))
+    if kind == "union":
+        return union(name, source, other, **more)
+    if kind == "join":
+        return join(name, source, other, f"{other}.{first} = {second}", **more)
+    if kind == "select":
+        return select(name, source, first, f"{rng.choice(['upper', 'md5'])}({second}) as {third}", **more)
+    body = {
+        "where": {"filter": f"{first} > 0"},
+        "addColumns": {"columns": [{"name": first, "expression": f"{second} + {third}"}]},
+        "dropColumns": {"columns": [first]},
+        "group": {"by": [first], "agg": [f"{rng.choice(['sum', 'max', 'count'])}({second}) as {third}"]},
+    }[kind]
+    return step(name, kind, {"from": source, **body}, **more)
