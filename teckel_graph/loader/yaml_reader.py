@@ -220,8 +220,8 @@ def _explain(error: yaml.YAMLError, text: str) -> tuple[int, str, str]:
         if found := _LOOK_ALIKE.search(lines[suspect]):
             character = f"U+{ord(found[1]):04X}, {unicodedata.name(found[1])},"
             return suspect, f"{character} stands in place of a plain space, colon or dash", "type it again"
-    if lines[line].startswith(("<<<<<<<", "=======", ">>>>>>>")) or "\n<<<<<<< " in text:
-        return line, "it holds the markers of a merge conflict", "finish the merge"
+    if marker := re.search("^(?:<{7} |={7}$|>{7} )", text, re.MULTILINE):
+        return text.count("\n", 0, marker.start()), "it holds the markers of a merge conflict", "finish the merge"
     if error.context_mark and re.search("quoted scalar|flow|simple key", error.context or ""):
         start = min(error.context_mark.line, line)
         if "invalid Unicode" in problem:

@@ -23,7 +23,7 @@ def normalise(location: str, source: str, settings: GraphSettings) -> str | None
     """The id of the dataset at a location, or None if no part of it is literal. An id is its own id."""
     location = location.strip()
     if not location or location.startswith(UNRESOLVED):
-        return location or None
+        return reveal(location) or None
     base = settings.bases.get(source)
     dataset = _spell(location, source, base)
     if settings.aliases:
