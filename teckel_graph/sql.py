@@ -7,16 +7,21 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from sqlglot import exp
+    from sqlglot import Dialect, exp
+    from sqlglot.tokenizer_core import Token
 
 MAX_LENGTH = 200_000
 MAX_BRACKET_DEPTH = 40
 # `a OR b OR c` nests once for each term, so a tree may be much deeper than its brackets.
 MAX_TREE_DEPTH = 2_000
+# sqlglot backtracks, on some nestings exponentially. It makes about one node for each token where it does not.
+MAX_NODES_PER_TOKEN = 12
+_OWN_SYNTAX = frozenset({"CAST", "TRY_CAST", "EXTRACT", "TRIM", "SUBSTRING", "SUBSTR", "POSITION", "OVERLAY"})
 
 
 class Table(NamedTuple):
@@ -43,6 +48,14 @@ def parse_query(text: str, dialect: str = "spark") -> exp.Expr | None:
 def parse_expression(text: str) -> exp.Expr | None:
     """The tree of one Spark expression, with its alias if it has one, or None if it is none, too long or too deep."""
     return _parse(text, "spark", expression=True)
+
+
+@cache
+def keywords() -> frozenset[str]:
+    """The words, in lower case, that Spark's parser may take for something else where it expects a column."""
+    dialect = _dialect("spark")
+    phrases = (*dialect.tokenizer_class.KEYWORDS, *dialect.parser_class.NO_PAREN_FUNCTION_PARSERS)
+    return frozenset(word for phrase in phrases for word in phrase.lower().split())
 
 
 def tables_read(tree: exp.Expr) -> list[Table] | None:
@@ -81,7 +94,7 @@ def _children(node: exp.Expr, defined: frozenset[str]) -> Iterator[tuple[exp.Exp
 
 
 def _parse(text: str, dialect_name: str, expression: bool = False) -> exp.Expr | None:
-    from sqlglot import Dialect, exp
+    from sqlglot import exp
 
     if len(text) > MAX_LENGTH:
         return None
@@ -89,11 +102,13 @@ def _parse(text: str, dialect_name: str, expression: bool = False) -> exp.Expr |
     logger = logging.getLogger("sqlglot")
     was_disabled, logger.disabled = logger.disabled, True
     try:
-        dialect = Dialect.get_or_raise(dialect_name)
+        dialect = _dialect(dialect_name)
         tokens = dialect.tokenize(text)
         if _bracket_depth(token.token_type.name for token in tokens) > MAX_BRACKET_DEPTH:
             return None
-        parser = dialect.parser()
+        if dialect_name == "spark":
+            _keep_calls_as_written(tokens)
+        parser = dialect.parser(max_nodes=MAX_NODES_PER_TOKEN * len(tokens) + 1_000)
         trees = parser.parse_into(exp.Expr, tokens, text) if expression else parser.parse(tokens, text)
     except Exception:  # Odd text makes sqlglot raise much more than its own errors, RecursionError included.
         return None
@@ -103,6 +118,30 @@ def _parse(text: str, dialect_name: str, expression: bool = False) -> exp.Expr |
     if len(statements) != 1 or (len(tokens) > MAX_TREE_DEPTH and _depth(statements[0]) > MAX_TREE_DEPTH):
         return None
     return statements[0]
+
+
+@cache
+def _dialect(name: str) -> Dialect:
+    from sqlglot import Dialect
+
+    return Dialect.get_or_raise(name)
+
+
+def _keep_calls_as_written(tokens: list[Token]) -> None:
+    """Make calls `Anonymous`. sqlglot's own nodes lose names, and arguments: `trunc(day, unit)` reads no `unit`.
+
+    Its marker comment does that for most. A function with a parser of its own gets a space after its name.
+    """
+    from sqlglot import TokenType, exp
+
+    special = _dialect("spark").parser_class.FUNCTION_PARSERS
+    for previous, token in pairwise(tokens):
+        if token.token_type is TokenType.R_PAREN:
+            token.comments = [exp.SQLGLOT_ANONYMOUS]
+        elif token.token_type is TokenType.L_PAREN and previous.token_type is TokenType.VAR:
+            name = previous.text.upper()
+            if name in special and name not in _OWN_SYNTAX:
+                previous.text += " "
 
 
 def _bracket_depth(token_types: Iterator[str]) -> int:

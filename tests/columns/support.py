@@ -12,7 +12,8 @@ from pathlib import Path
 
 import yaml
 
-from teckel_graph.graph import DERIVED_FROM, UNKNOWN_COLUMNS, USES, column_id, owner_of, unknown_columns_id
+from teckel_graph import loader
+from teckel_graph.graph import DERIVED_FROM, UNKNOWN_COLUMNS, USES, column_id, is_urn, owner_of, unknown_columns_id
 from teckel_graph.lineage.columns import trace_columns
 from teckel_graph.lineage.columns.interface import PortColumn, Step
 from teckel_graph.model.pipeline import Input, Output, Transformation
@@ -48,6 +49,23 @@ def output(name, written, foreign=None, **declared):
 
 def sql(name, query, *views):
     return step(name, "sql", {"query": query, "views": list(views)})
+
+
+def load(path, **options):
+    source, options = loader.Source("local", None), loader.LoadOptions(use_environment=False, **options)
+    return loader.parse(loader.read(path, source, options), source, options).pipelines
+
+
+def steps_of(pipeline):
+    """A loaded pipeline on its own: its URNs are unresolved, and nothing feeds its inputs."""
+    steps = [one for item in pipeline.inputs for one in source(item.name, [*(c.name for c in item.columns), "*"])]
+    for model in pipeline.transformations:
+        local = {asset: asset for _, asset in model.operation.references() if not is_urn(asset)}
+        steps += [Step(asset, asset, model, local) for asset in model.asset_names]
+    for number, model in enumerate(pipeline.outputs):
+        local = {} if is_urn(model.written) else {model.written: model.written}
+        steps.append(Step(f"{model.name}@output{number}", model.name, model, local))
+    return steps
 
 
 def run(*groups, masking=()):

@@ -19,6 +19,12 @@ def test_columns_and_edges(case):
     assert trace.diagnostics == []
 
 
-def test_every_operation_has_a_rule_and_a_fixture():
+def test_every_operation_has_a_rule():
     assert set(RULES) == {*OPERATIONS.values(), Job}
-    assert {kind_of(case) for case in CASES} == {*OPERATIONS, Job.key}
+    assert len(OPERATIONS) == 45
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_every_operation_has_a_fixture(is_open):
+    cases = [case for case in CASES if any("*" in columns for columns in case["inputs"].values()) == is_open]
+    assert {kind_of(case) for case in cases} == {*OPERATIONS, Job.key}

@@ -24,11 +24,12 @@ def trace_columns(steps: Sequence[Step], masking_functions: frozenset[str], file
     trace = Trace()
     spellings = {short_name(name) for step in steps for name in (step.name, *step.foreign) if "-" in name}
     names = Names(hyphenated=sorted(name for name in spellings if "-" in name))
+    masking = frozenset(map(str.lower, masking_functions))
     schemas: dict[str, Schema] = {}
     results = []
     for step in steps:
         declared = step.declared
-        context = Context(step, schemas, names, masking_functions, file, trace.diagnostics)
+        context = Context(step, schemas, names, masking, file, trace.diagnostics)
         if isinstance(declared, Transformation):
             traced = hold(context, RULES[type(declared.operation)](declared.operation, context))
         elif isinstance(declared, Output):

@@ -22,6 +22,10 @@ from teckel_graph.lineage.columns.schema import (
     held,
 )
 
+# Looking for a near name is slow.
+_MOST_HINTS = 10
+_LONGEST_SHOWN = 120
+
 
 @dataclass(slots=True)
 class Names:
@@ -61,6 +65,7 @@ class Context:
     uses: Sources = field(default_factory=dict)
     needs: list[Sources] = field(default_factory=list)
     reads_foreign: bool = False
+    missing: set[str] = field(default_factory=set)
 
     def read(self, reference: str) -> Schema:
         if reference in self.step.local:
@@ -81,21 +86,27 @@ class Context:
         add_sources(self.uses, sources, how)
 
     def warn_missing(self, name: str, schema: Schema, code: str = "E-COL-001", line: int = 0) -> None:
+        if name in self.missing:
+            return
+        self.missing.add(name)
         verb = "reads" if code == "E-COL-001" else "declares"
-        message = f"'{self.step.name}' {verb} the column '{name}', which is not there"
-        known = [column.name for column in schema.columns]
-        remedy = did_you_mean(name, known) or "check the name, and the steps that choose or drop columns"
-        warning = Diagnostic("warning", code, message, self.file, line or self.step.declared.line, remedy)
-        if warning not in self.diagnostics:
-            self.diagnostics.append(warning)
+        message = f"'{self.step.name}' {verb} the column '{name[:_LONGEST_SHOWN]}', which is not there"
+        known = [column.name[:_LONGEST_SHOWN] for column in schema.columns if len(self.missing) <= _MOST_HINTS]
+        remedy = (
+            did_you_mean(name[:_LONGEST_SHOWN], known) or "check the name, and the steps that choose or drop columns"
+        )
+        self.diagnostics.append(
+            Diagnostic("warning", code, message, self.file, line or self.step.declared.line, remedy)
+        )
 
 
 def _foreign_schema(port: Port) -> Schema:
     columns = [held(Slot(c.name, {}, c.assumed, c.id), assumed=c.assumed) for c in port.columns]
     # A join's `a.id` and `b.id` still answer to `id`.
     plain = {column.key for column in columns}
-    for key, twins in by_key(c._replace(key=c.key.partition(".")[2]) for c in columns if "." in c.key).items():
+    for key, twins in by_key(c._replace(key=c.key.rpartition(".")[2]) for c in columns if "." in c.key).items():
         if len(twins) > 1 and key not in plain:
             columns.append(computed(key, one_of(key, twins).sources, assumed=True))
     nodes = [Unknown(rest.id, rest.excepted) for rest in port.rests]
-    return Schema(tuple(columns), tuple(View(Rest(node=node, foreign=True), node, node.excepted) for node in nodes))
+    views = tuple(View(Rest(node=node, foreign=True), node, node.excepted) for node in nodes)
+    return Schema(tuple(columns), views, ordered=not any(column.assumed for column in columns))

@@ -16,7 +16,7 @@ from teckel_graph.lineage.columns.dependence import (
     through,
 )
 from teckel_graph.lineage.columns.holding import Traced
-from teckel_graph.lineage.columns.interface import Port, PortColumn, PortRest, Trace
+from teckel_graph.lineage.columns.interface import Port, PortColumn, PortRest, Step, Trace
 from teckel_graph.lineage.columns.schema import Named, Slot, Sources, Unknown, View, add_source, add_sources
 from teckel_graph.model.pipeline import Input, Output
 
@@ -35,8 +35,8 @@ def emit(traced: Traced, trace: Trace) -> None:
     if isinstance(step.declared, Input):
         return
     writer = _Writer(step.id, trace)
-    for name, sources in new.items():
-        writer.column(name, sources)
+    for name, slot in new:
+        writer.column(name, slot)
     writer.rests(traced)
     writer.asset(traced, columns)
 
@@ -47,7 +47,9 @@ def _complete_rests(traced: Traced) -> None:
         slots = view.rest.slots
         for feed in view.rest.feeds:
             for key, source in feed.view.rest.slots.items():
-                if key not in feed.view.hidden and key not in view.hidden:
+                # A name that may be a flattened field stays with the rest, which depends on every struct.
+                may_be_field = source.assumed and view.rest.flattened and view.rest.flattened[1] in key
+                if key not in feed.view.hidden and key not in view.hidden and not may_be_field:
                     slot = slots.get(key) or slots.setdefault(key, Slot(source.name, {}, True))
                     slot.name, slot.assumed = min(slot.name, source.name), slot.assumed and source.assumed
     if len(traced.own) > 1 and isinstance(traced.step.declared, Output):
@@ -67,43 +69,48 @@ def _complete_rests(traced: Traced) -> None:
                     add_source(slot.sources, Named(feed.view.node, slot.name), dependence)
 
 
-def _name_columns(traced: Traced) -> tuple[list[PortColumn], dict[str, Sources]]:
-    """The port's columns under distinct names, and the sources of those whose node is the step's."""
-    groups: dict[str, dict[Slot, str]] = {}
-    for column in traced.schema.columns:
-        if column.slot:
-            groups.setdefault(column.key, {}).setdefault(column.slot, column.qualifiers.label)
+def _name_columns(traced: Traced) -> tuple[list[PortColumn], list[tuple[str, Slot]]]:
+    """The port's columns under distinct names, and those whose node is the step's."""
+    labels = {(c.key, c.slot): c.qualifiers.label for c in traced.schema.columns if c.slot}
     for view in traced.schema.views:
-        slots = view.rest.slots
-        for key in sorted(slots.keys() - view.hidden):
-            groups.setdefault(key, {}).setdefault(slots[key], view.qualifiers.label)
-    columns: list[PortColumn] = []
-    new: dict[str, Sources] = {}
-    taken = set(groups)
+        if slots := view.rest.slots:
+            for key in sorted(slots.keys() - view.hidden):
+                labels.setdefault((key, slots[key]), view.qualifiers.label)
+    if len({key for key, _ in labels}) == len(labels):
+        named = [(slot.name, slot) for _, slot in labels]
+    else:
+        named = _told_apart(labels, traced.step)
+    new = [(name, slot) for name, slot in named if not slot.id]
+    for name, slot in new:
+        slot.id = column_id(traced.step.id, name)
+    return [slot.as_port_column(name) for name, slot in named], new
 
-    def add(name: str, slot: Slot) -> None:
-        if not slot.id:
-            slot.id = column_id(traced.step.id, name)
-            new[name] = slot.sources
-        columns.append(PortColumn(name, slot.id, slot.assumed))
 
-    for group in groups.values():
-        if len(group) == 1:
-            (slot,) = group
-            add(slot.name, slot)
+def _told_apart(labels: dict[tuple[str, Slot], str], step: Step) -> list[tuple[str, Slot]]:
+    """Namesakes are named with their sides, as `a.id` and `b.id`. New ones of which only one may exist become one."""
+    groups: dict[str, list[Slot]] = {}
+    for key, slot in labels:
+        groups.setdefault(key, []).append(slot)
+    taken, named, plain = set(groups), [], []
+    for (key, slot), label in labels.items():
+        group = groups.get(key)
+        if not group:
             continue
-        sure = [slot for slot in group if not slot.assumed]
-        if len(sure) <= 1 and not any(slot.id for slot in group):
-            add((whole := _as_one(list(group), COPIED, not sure)).name, whole)
-            for slot in group:
-                slot.id = whole.id
-            continue
-        for slot, label in group.items():
-            add(slot.name if sure == [slot] else _free_name(label, slot.name, taken), slot)
-        if isinstance(traced.step.declared, Output):
+        sure = [other for other in group if not other.assumed]
+        if len(group) == 1 or (slot.id and all(other.id == slot.id for other in group)):
+            named.append((slot.name, (sure or group)[0]))
+            del groups[key]
+        elif len(sure) <= 1 and not any(other.id for other in group):
+            named.append(((whole := _as_one(groups.pop(key), COPIED, not sure)).name, whole))
+            for other in group:
+                other.id = column_id(step.id, key)
+        elif isinstance(step.declared, Output):
+            named.append((_free_name(label, slot.name, taken), slot))
             # A reader of the table may still ask for the plain name.
-            add((whole := _as_one(list(group), MAYBE_COPIED, True)).name, whole)
-    return columns, new
+            plain += [_as_one(group, MAYBE_COPIED, True)] if slot is group[0] else []
+        else:
+            named.append((slot.name if sure == [slot] else _free_name(label, slot.name, taken), slot))
+    return named + [(slot.name, slot) for slot in plain]
 
 
 def _as_one(slots: list[Slot], dependence: Dependence, assumed: bool) -> Slot:
@@ -114,11 +121,12 @@ def _as_one(slots: list[Slot], dependence: Dependence, assumed: bool) -> Slot:
 
 
 def _free_name(label: str, name: str, taken: set[str]) -> str:
-    stem = free = f"{label}.{name}" if label else name
-    number = 0
+    """It ends in `.<name>`, which is how a reader finds it."""
+    prefix = f"{label}." if label else ""
+    free, number = prefix + name, 0
     while free.lower() in taken:
         number += 1
-        free = f"{stem}.{number}"
+        free = f"{prefix}{number}.{name}"
     taken.add(free.lower())
     return free
 
@@ -162,10 +170,9 @@ class _Writer:
         self.trace = trace
         self.reached: set[Slot | Named] = set()
 
-    def column(self, name: str, sources: Sources) -> None:
-        identifier = column_id(self.step_id, name)
-        edges = _edges(self._links(sources, name.lower()))
-        self.trace.nodes[identifier] = Node(identifier, COLUMN, {"name": name}, edges)
+    def column(self, name: str, slot: Slot) -> None:
+        edges = _edges(self._links(slot.sources, name.lower()))
+        self.trace.nodes[slot.id] = Node(slot.id, COLUMN, {"name": name}, edges)
 
     def rests(self, traced: Traced) -> None:
         for gate, views in traced.gates:

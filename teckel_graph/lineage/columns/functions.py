@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from teckel_graph.lineage.columns.dependence import AGGREGATED, COMPUTED, COUNTED, MASKED, SUMMARISED, Dependence
+from teckel_graph.lineage.columns.dependence import AGGREGATED, COUNTED, MASKED, SUMMARISED, Dependence
 
 _NAMES = {
     MASKED: "md5 sha sha1 sha2 hash xxhash64 crc32",
@@ -14,10 +14,18 @@ _NAMES = {
     # A median or a percentile may be the value of one row.
     AGGREGATED: """min max first last any_value collect_list collect_set array_agg listagg string_agg min_by max_by mode
         median percentile percentile_approx approx_percentile percentile_cont percentile_disc histogram_numeric
-        any some every bool_and bool_or bit_and bit_or bit_xor""",
-    COMPUTED: "lag lead nth_value rank dense_rank percent_rank cume_dist ntile",
+        any some every bool_and bool_or bit_and bit_or bit_xor first_value last_value approx_top_k collect_union
+        count_min_sketch hll_sketch_agg hll_union_agg bitmap_construct_agg bitmap_or_agg bitmap_and_agg""",
 }
 EFFECTS: dict[str, Dependence] = {name: effect for effect, names in _NAMES.items() for name in names.split()}
+
+# The position of the argument that chooses a value and gives none.
+CHOOSERS = {"nvl2": 0, "iff": 0, "max_by": 1, "min_by": 1}
+
+# With three arguments these start with a unit, which looks like a column: `date_add(DAY, 1, shipped)`.
+TAKE_UNIT = frozenset({"date_add", "dateadd", "date_diff", "datediff", "timestampadd", "timestampdiff", "timediff"})
+_UNITS = "year quarter month week day dayofyear hour minute second millisecond microsecond"
+UNITS = frozenset(_UNITS.split())
 
 # The columns that a generator makes when it has no alias. Each may make others: a map's are `key` and `value`.
 GENERATED = {
@@ -29,6 +37,8 @@ GENERATED = {
     "inline_outer": (),
     "json_tuple": (),
     "stack": (),
+    "variant_explode": ("pos", "key", "value"),
+    "variant_explode_outer": ("pos", "key", "value"),
 }
 
 # The hints whose parameters are columns.

@@ -53,7 +53,7 @@ def hold(context: Context, schema: Schema) -> Traced:
     if any(view.node is None or view.veiled for view in views):
         views = _hold_views(traced)
     bit = context.names.bit(step.name)
-    traced.schema = Schema(columns, views, bit, schema.path | bit, layout)
+    traced.schema = Schema(columns, views, bit, schema.path | bit, layout, schema.ordered)
     return traced
 
 
@@ -87,9 +87,11 @@ def _with_declared(context: Context, schema: Schema, declared: DeclaredColumn) -
     root = name.partition(".")[0]
     if root != name and not schema.declares(name.lower()) and (schema.views or schema.declares(root.lower())):
         # A field of a struct, or a column named with its side of a join.
-        return schema.assign(merged(name, [Scope(context, schema).column(tuple(name.split(".")))]))
+        field_ = merged(name, [Scope(context, schema).column(tuple(name.split(".")))])
+        return schema.assign(field_)._replace(ordered=False)
     schema, columns = Scope(context, schema).pin((name,))
     if not columns:
         context.warn_missing(name, schema, "E-META-004", declared.line)
     column = merged(columns[0].name if columns else name, [one_of(name, columns)] if columns else [])
-    return schema.assign(column._replace(assumed=not columns))
+    # A missing column adds a position, and namesakes become one.
+    return schema.assign(column._replace(assumed=not columns))._replace(ordered=schema.ordered and len(columns) == 1)

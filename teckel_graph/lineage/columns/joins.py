@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from teckel_graph.lineage.columns.dependence import JOIN
-from teckel_graph.lineage.columns.expressions import Path, Reading
+from teckel_graph.lineage.columns.reading import Path, Reading
 from teckel_graph.lineage.columns.relations import one_of, side_by_side
 from teckel_graph.lineage.columns.schema import Column, Schema, merged
 from teckel_graph.lineage.columns.scope import Scope, swapped
@@ -16,25 +16,28 @@ def join(scope: Scope, right: Schema, using: Sequence[str], on: Sequence[Reading
     """Join `right` to the scope's schema. With `left_only` (a semi or anti join) it only chooses rows."""
     context = scope.context
     sides = [scope.schema, right]
-    for reading in on:
-        for path, _ in reading.references:
-            for side in _sides_named(scope, sides, path):
-                sides[side] = Scope(context, sides[side]).pin(path)[0]
+    for path in dict.fromkeys(path for reading in on for path, _ in reading.references):
+        for side in _sides_named(scope, sides, path):
+            sides[side] = Scope(context, sides[side]).pin(path)[0]
     both = replace(scope, schema=side_by_side(*sides))
     for reading in on:
         context.use(both.sources(reading), JOIN)
     keys: list[Column] = []
+    first: list[Column] = []
     for name in using:
         twins = []
         for side in (0, 1):
             schema, columns = Scope(context, sides[side]).take((name,))
             sides[side] = schema if left_only else swapped(schema, columns, [])
+            first += columns if left_only and side == 0 else []
             twins += [one_of(columns[0].name, columns)] if columns else []
         # Equal keys hold one value, so the key that is left comes from both sides.
         keys.append(merged(twins[0].name if twins else name, twins))
         context.use(keys[-1].sources, JOIN)
     if left_only:
-        return sides[0]
+        # The keys of `USING` come first here too.
+        rest = swapped(sides[0], first, [])
+        return rest.having([*first, *rest.columns], rest.views) if first else sides[0]
     return side_by_side(Schema(tuple(keys)), *sides) if using else both.schema
 
 

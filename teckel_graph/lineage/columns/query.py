@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from sqlglot import exp
 
-from teckel_graph.lineage.columns.context import Context
+from teckel_graph.lineage.columns.context import Context, short_name
 from teckel_graph.lineage.columns.dependence import (
+    AGGREGATED,
     COMPUTED,
     CONDITIONAL,
     COPIED,
@@ -18,9 +20,11 @@ from teckel_graph.lineage.columns.dependence import (
     MAYBE_COPIED,
     SORT,
 )
-from teckel_graph.lineage.columns.expressions import Reading, quote_names
+from teckel_graph.lineage.columns.expressions import quote_names
 from teckel_graph.lineage.columns.functions import PARTITIONING_HINTS
+from teckel_graph.lineage.columns.reading import Reading
 from teckel_graph.lineage.columns.relations import (
+    listed,
     side_by_side,
     stacked_by_name,
     stacked_by_position,
@@ -35,6 +39,8 @@ from teckel_graph.lineage.columns.schema import (
 from teckel_graph.lineage.columns.scope import Scope
 from teckel_graph.lineage.columns.syntax import Reader
 from teckel_graph.lineage.columns.tables import NotUnderstood, from_clause, renamed, require_only
+from teckel_graph.model.operations import Sql
+from teckel_graph.model.pipeline import Transformation
 from teckel_graph.sql import parse_query
 
 _ORDERINGS = {"order": SORT, "sort": SORT, "cluster": SORT, "distribute": GROUP_BY}
@@ -42,23 +48,34 @@ _MODIFIERS = {"with_", "limit", "offset", *_ORDERINGS}
 _SELECT = {"expressions", "from_", "joins", "laterals", "pivots", "where", "group", "having", "qualify", "windows"}
 
 
-def trace_query(text: str, context: Context, tables: Mapping[str, Schema]) -> Schema | None:
+def trace_query(text: str, context: Context) -> Schema | None:
     """The query's result, or None where it is not understood."""
     if parse_query(text) is None:
         text = quote_names(text, context.names.hyphenated, only_qualifiers=False)
     tree = parse_query(text)
     if tree is None:
         return None
-    known = {**{name.lower(): schema for name, schema in tables.items()}, **tables}
     try:
-        return trace_tree(tree, Scope(context, Schema(), tables=known, text=text), outer=None)
+        return trace_tree(tree, Scope(context, Schema(), tables=_assets(context)), outer=None)
     except (NotUnderstood, RecursionError):
         return None
+
+
+def _assets(context: Context) -> dict[str, Schema]:
+    """The assets that the step reads, under each spelling that a query may use."""
+    declared = context.step.declared
+    if not isinstance(declared, Transformation):
+        return {}
+    tables = {short_name(name): context.read(name) for _, name in declared.operation.references()}
+    if isinstance(declared.operation, Sql):
+        tables.update((spelling, context.read(name)) for spelling, name in declared.operation.tables.items())
+    return {name.lower(): schema for name, schema in tables.items()} | tables
 
 
 def trace_subquery(tree: exp.Expr, scope: Scope) -> Sources:
     """What a subquery in an expression gives. `EXISTS` gives no column, and is steered by its filters alone."""
     context = scope.context
+    scope = scope if scope.tables else replace(scope, tables=_assets(context))
     uses, context.uses = context.uses, {}
     try:
         result = trace_tree(tree, scope, outer=scope)
@@ -73,7 +90,7 @@ def trace_subquery(tree: exp.Expr, scope: Scope) -> Sources:
 
 def trace_tree(tree: exp.Expr, base: Scope, outer: Scope | None) -> Schema:
     """`base` gives the tables in scope, and `outer` the columns that a correlated query may name."""
-    scope = Scope(base.context, Schema(), outer, _with_tables(tree, base, outer), text=base.text)
+    scope = Scope(base.context, Schema(), outer, _with_tables(tree, base, outer))
     if isinstance(tree, exp.Select):
         return _select(tree, scope)
     if isinstance(tree, exp.SetOperation):
@@ -83,7 +100,8 @@ def trace_tree(tree: exp.Expr, base: Scope, outer: Scope | None) -> Schema:
         schema = trace_tree(tree.this, scope, outer)
     else:
         return from_clause(tree, scope)
-    _order(tree, replace(scope, schema=schema), Reader(scope.text, scope.context.masking), [])
+    result = replace(scope, schema=schema)
+    _order(tree, _Keys(result, result, Reader(scope.context.masking), [schema]))
     return schema
 
 
@@ -121,39 +139,44 @@ def _set_operation(tree: exp.SetOperation, scope: Scope) -> Schema:
 def _select(tree: exp.Select, scope: Scope) -> Schema:
     require_only(tree, {"distinct", "hint", "sample", *_SELECT, *_MODIFIERS})
     context = scope.context
-    reader = Reader(scope.text, context.masking, {w.name.lower(): w for w in tree.args.get("windows") or ()})
-    scope = replace(scope, schema=from_clause(tree, scope))
+    reader = Reader(context.masking, {w.name.lower(): w for w in tree.args.get("windows") or ()})
+    is_lateral = scope.outer is not None and isinstance(tree.find_ancestor(exp.Lateral, exp.Select), exp.Lateral)
+    scope = replace(scope, schema=from_clause(tree, scope), correlated=is_lateral)
     if where := tree.args.get("where"):
         context.use(replace(scope, correlated=True).sources(reader.read(where.this)), FILTER)
-    readings = [reader.read(item) for item in tree.expressions]
+    readings = [reader.item(item) for item in tree.expressions]
     items = _items(readings, scope)
-    result = Schema(
-        tuple(column for item in items for column in item.columns),
-        tuple(view for item in items for view in item.views),
-        layout=items[0].layout if len(items) == 1 else "",
-    )
-    made = [c for reading, item in zip(readings, items, strict=True) if reading.aliased for c in item.columns]
-    # GROUP BY and HAVING prefer a column to an alias of the same name, and ORDER BY the alias.
-    grouping = _with_aliases(scope, [column for column in made if not scope.schema.declares(column.key)])
-    if group := tree.args.get("group"):
-        keys = [item for reading, item in zip(readings, items, strict=True) if not reading.aggregates]
-        for item in keys if group.args.get("all") else ():
-            context.use(item.everything(GROUP_BY))
-        for key in group.iter_expressions():
-            context.use(_key(key, grouping, reader, items), GROUP_BY)
-    for clause in filter(None, map(tree.args.get, ("having", "qualify"))):
-        reading = reader.read(clause.this)
-        context.use(grouping.sources(reading), FILTER)
-        named = {path[0].lower() for path, _ in reading.references}
-        context.use(Schema(tuple(column for column in made if column.key in named)).everything(FILTER))
+    result = items[0] if len(items) == 1 else listed(items)
+    result = Schema(result.columns, result.views, layout=result.layout, ordered=result.ordered)
     if distinct := tree.args.get("distinct"):
         require_only(distinct, set())
         context.use(result.everything(GROUP_BY))
+    if any(map(tree.args.get, ("group", "having", "qualify", "hint", *_ORDERINGS))):
+        _after_select(tree, scope, reader, list(zip(readings, items, strict=True)))
+    return result
+
+
+def _after_select(tree: exp.Select, scope: Scope, reader: Reader, items: list[tuple[Reading, Schema]]) -> None:
+    """The clauses that may name an alias. `GROUP BY` prefers a column of that name, and `ORDER BY` the alias."""
+    context, schemas = scope.context, [schema for _, schema in items]
+    made = [column for reading, item in items if reading.aliased for column in item.columns]
+    plain = [c for reading, item in items if reading.aliased and not reading.aggregates for c in item.columns]
+    rows = _with_aliases(scope, [column for column in plain if not scope.schema.declares(column.key)])
+    keys = _Keys(_with_aliases(scope, made), rows, reader, schemas)
+    if group := tree.args.get("group"):
+        for reading, item in items if group.args.get("all") else ():
+            context.use({} if reading.aggregates else item.everything(GROUP_BY))
+        for key in group.iter_expressions():
+            context.use(keys._replace(scope=rows).key(key), GROUP_BY)
+    for clause in filter(None, map(tree.args.get, ("having", "qualify"))):
+        reading = reader.read(clause.this)
+        context.use(keys.sources(reading), FILTER)
+        for path, _ in reading.references:
+            context.use(scope.column(path).sources if scope.schema.declares(path[0].lower()) else {}, FILTER)
     for hint in tree.args["hint"].expressions if tree.args.get("hint") else ():
         if isinstance(hint, exp.Anonymous) and hint.name.lower() in PARTITIONING_HINTS:
-            context.use(_with_aliases(scope, made).sources(reader.read(hint)), GROUP_BY)
-    _order(tree, _with_aliases(scope, made), reader, items)
-    return result
+            context.use(keys.sources(reader.read(hint)), GROUP_BY)
+    _order(tree, keys)
 
 
 def _items(readings: list[Reading], scope: Scope) -> list[Schema]:
@@ -175,30 +198,46 @@ def _with_aliases(scope: Scope, aliases: list[Column]) -> Scope:
     return replace(scope, schema=Schema(tuple(c.qualified(UNQUALIFIED) for c in aliases)), outer=scope)
 
 
-def _key(node: exp.Expr, scope: Scope, reader: Reader, items: list[Schema]) -> Sources:
-    """A key of a grouping or an ordering, where a number is a position in the select list."""
-    node = node.this if isinstance(node, exp.Ordered) else node
-    if isinstance(node, exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple):
-        sources: Sources = {}
-        for part in node.expressions:
-            add_sources(sources, _key(part, scope, reader, items))
-        return sources
-    items = items or [scope.schema]
-    if isinstance(node, exp.Literal) and node.is_int:
-        position = int(node.name)
-        for item in items:
-            if item.views:
-                return side_by_side(*items).everything(MAYBE_COPIED)
+class _Keys(NamedTuple):
+    """Resolves the keys of groupings and orderings. `rows` is the scope inside an aggregate, where no alias of an
+    aggregate is seen."""
+
+    scope: Scope
+    rows: Scope
+    reader: Reader
+    items: list[Schema]
+
+    def sources(self, reading: Reading) -> Sources:
+        inside = tuple(pair for pair in reading.references if pair[1].kind == AGGREGATED.kind)
+        outside = tuple(pair for pair in reading.references if pair[1].kind != AGGREGATED.kind)
+        sources = self.scope.sources(reading._replace(references=outside))
+        return add_sources(sources, self.rows.sources(Reading((), inside)))
+
+    def key(self, node: exp.Expr) -> Sources:
+        """A number is a position in the select list."""
+        node = node.this if isinstance(node, exp.Ordered) else node
+        if isinstance(node, exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple | exp.Paren):
+            sources: Sources = {}
+            for part in node.iter_expressions():
+                add_sources(sources, self.key(part))
+            return sources
+        if isinstance(node, exp.Literal) and node.is_number and node.name.isdecimal():
+            return self._at(int(node.name[:9]))
+        if isinstance(node, exp.Column) and not node.table and node.name.lower() == "all":
+            return side_by_side(*self.items).everything(COPIED)
+        return self.sources(self.reader.read(node))
+
+    def _at(self, position: int) -> Sources:
+        for item in self.items:
+            if item.views or not item.ordered:
+                return side_by_side(*self.items).everything(MAYBE_COPIED)
             if 0 < position <= len(item.columns):
                 return item.columns[position - 1].sources
             position -= len(item.columns)
         return {}
-    if isinstance(node, exp.Column) and node.sql().lower() == "all":
-        return side_by_side(*items).everything(COPIED)
-    return scope.sources(reader.read(node))
 
 
-def _order(tree: exp.Expr, scope: Scope, reader: Reader, items: list[Schema]) -> None:
+def _order(tree: exp.Expr, keys: _Keys) -> None:
     for name, how in _ORDERINGS.items():
         for key in tree.args[name].expressions if tree.args.get(name) else ():
-            scope.context.use(_key(key, scope, reader, items), how)
+            keys.scope.context.use(keys.key(key), how)

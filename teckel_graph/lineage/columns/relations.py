@@ -38,6 +38,7 @@ def as_side(schema: Schema, bit: int, label: str) -> Schema:
     return Schema(
         tuple([column.qualified(qualify(column.qualifiers)) for column in schema.columns]),
         tuple([view.qualified(qualify(view.qualifiers)) for view in schema.views]),
+        ordered=schema.ordered,
     )
 
 
@@ -48,6 +49,7 @@ def aliased(schema: Schema, bit: int, label: str) -> Schema:
         tuple([column.qualified(qualifiers) for column in schema.columns]),
         tuple([view.qualified(qualifiers) for view in schema.views]),
         layout=schema.layout,
+        ordered=schema.ordered,
     )
 
 
@@ -65,7 +67,17 @@ def side_by_side(*schemas: Schema) -> Schema:
             if other := views.get(place):
                 view = view._replace(hidden=view.hidden & other.hidden, qualifiers=all_qualifiers([other, view]))
             views[place] = view
-    return Schema(tuple(columns.values()), tuple(views.values()))
+    ordered = all(s.ordered for s in schemas) and len(columns) == sum(len(s.columns) for s in schemas)
+    return Schema(tuple(columns.values()), tuple(views.values()), ordered=ordered)
+
+
+def listed(items: Sequence[Schema]) -> Schema:
+    """The items of a select list in a row. Stars are joined, or a chain of `*, *` would double at each step."""
+    if len([item for item in items if item.views or len(item.columns) > 1]) > 1:
+        return side_by_side(*items)
+    columns = tuple([column for item in items for column in item.columns])
+    views = tuple([view for item in items for view in item.views])
+    return Schema(columns, views, ordered=all([item.ordered for item in items]))
 
 
 def copied(schema: Schema, dependence: Dependence = COPIED) -> Schema:
@@ -82,7 +94,8 @@ def copied(schema: Schema, dependence: Dependence = COPIED) -> Schema:
         views = [merged_view(rest_from(feeds_from(schema, dependence)), schema.views)]
     else:
         views = [copied_view(view, dependence) for view in schema.views]
-    return schema._replace(columns=tuple(columns), views=tuple(views))
+    ordered = schema.ordered and len(columns) == len(schema.columns)
+    return Schema(tuple(columns), tuple(views), schema.name, schema.path, schema.layout, ordered)
 
 
 def copied_view(view: View, dependence: Dependence = COPIED) -> View:
@@ -110,8 +123,9 @@ def one_of(name: str, candidates: Sequence[Column]) -> Column:
     return candidates[0] if len(candidates) == 1 else merged(name, candidates, MAYBE_COPIED)
 
 
-def stacked_by_name(schemas: Sequence[Schema], allow_missing: bool = False) -> Schema:
-    """The rows of all, with columns matched by name."""
+def stacked_by_name(schemas: Sequence[Schema], allow_missing: bool = False, keep_open: bool = False) -> Schema:
+    """The rows of all, with columns matched by name. One closed schema closes the result, unless columns may be
+    missing or it is to `keep_open`."""
     columns = []
     for group in by_key(column for schema in schemas for column in schema.columns).values():
         name = group[0].name
@@ -119,8 +133,11 @@ def stacked_by_name(schemas: Sequence[Schema], allow_missing: bool = False) -> S
         found = [candidates for schema in schemas if (candidates := schema.candidates(name, certain))]
         columns.append(merged(name, [one_of(name, candidates) for candidates in found]))
     views = [view for schema in schemas for view in schema.views]
-    if not views or not (allow_missing or all(schema.views for schema in schemas)):
-        return Schema(tuple(columns))
+    if not views or not (allow_missing or keep_open or all(schema.views for schema in schemas)):
+        # The order is the first's, and namesakes have become one column.
+        first = schemas[0]
+        ordered = _has_positions(first) and len(by_key(first.columns)) == len(first.columns)
+        return Schema(tuple(columns), ordered=ordered and (not allow_missing or all(s.ordered for s in schemas)))
     optional = allow_missing and len(views) > 1
     rest = rest_from(feed for schema in schemas for feed in feeds_from(schema, optional=optional))
     return Schema(tuple(columns), (merged_view(rest, views, columns),))
@@ -139,19 +156,20 @@ def stacked_by_position(schemas: Sequence[Schema]) -> Schema:
             alike.append(schema)
         else:
             add_sources(anywhere, schema.everything(MAYBE_COPIED))
-    named = stacked_by_name(alike) if len(alike) > 1 else copied(first)
     if aligned:
         rows = zip(first.columns, *(schema.columns for schema in aligned), strict=True)
-        named = Schema(tuple(merged(row[0].name, row) for row in rows))
+        named = Schema(tuple([merged(row[0].name, row) for row in rows]))
+    else:
+        named = stacked_by_name(alike) if len(alike) > 1 else copied(first)
     for column in named.columns:
         add_sources(column.sources, anywhere)
     for view in named.views:
         add_sources(view.rest.blanket, anywhere)
-    return Schema(named.columns, named.views, layout=first.layout)
+    return Schema(named.columns, named.views, layout=first.layout, ordered=named.ordered)
 
 
 def _has_positions(schema: Schema) -> bool:
-    return not schema.views
+    return schema.ordered and not schema.views
 
 
 def pivoted(values: Iterable[str], aggregates: Sequence[Column], chooser: Sources) -> list[Column]:

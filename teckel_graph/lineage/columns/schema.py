@@ -11,8 +11,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from teckel_graph.lineage.columns.dependence import COPIED, MAYBE_COMPUTED, MAYBE_COPIED, Dependence, either, through
+from teckel_graph.lineage.columns.interface import PortColumn
 
 NO_NAMES: frozenset[str] = frozenset()
+_DEEPEST_STRUCT = 12
 
 
 @dataclass(slots=True, eq=False)
@@ -23,6 +25,13 @@ class Slot:
     sources: Sources
     assumed: bool = False
     id: str = ""
+    _listed: PortColumn | None = None
+
+    def as_port_column(self, name: str) -> PortColumn:
+        """Once all steps are traced. The ports that it passes through share one."""
+        if self._listed is None or self._listed.name != name:
+            self._listed = PortColumn(name, self.id, self.assumed)
+        return self._listed
 
 
 @dataclass(slots=True, eq=False)
@@ -194,6 +203,8 @@ class Rest:
         sources: Sources = {}
         if self.flattened:
             schema, separator = self.flattened
+            if name.count(separator) > _DEEPEST_STRUCT:
+                return schema.everything(MAYBE_COMPUTED)
             for end in range(1, len(name)):
                 if name.startswith(separator, end):
                     for column in schema.candidates(name[:end], certain=False):
@@ -203,13 +214,15 @@ class Rest:
 
 class Schema(NamedTuple):
     """`name` is the asset's own bit and `path` those of the assets that all its columns came through. Two schemas with
-    the same `layout` have the same columns in the same order, known or not."""
+    the same `layout` have the same columns in the same order, known or not. Unless it is `ordered`, the positions of
+    its known columns mean nothing."""
 
     columns: tuple[Column, ...] = ()
     views: tuple[View, ...] = ()
     name: int = 0
     path: int = 0
     layout: str = ""
+    ordered: bool = True
 
     def declares(self, key: str) -> bool:
         return any(column.key == key and not column.assumed for column in self.columns)
@@ -244,7 +257,7 @@ class Schema(NamedTuple):
 
     def having(self, columns: Iterable[Column], views: Iterable[View] = ()) -> Schema:
         """Other columns, which came through the same assets."""
-        return Schema(tuple(columns), tuple(views), self.name, self.path)
+        return Schema(tuple(columns), tuple(views), self.name, self.path, "", self.ordered)
 
     def without(self, keys: Iterable[str]) -> Schema:
         """Without any column of these names, whether or not one exists."""
@@ -263,17 +276,24 @@ class Schema(NamedTuple):
 
 def rest_from(feeds: Iterable[Feed], blanket: Sources | None = None) -> Rest:
     """A new rest. Feeds from rests of the same step are replaced by what feeds those, since they have no node."""
-    flat: dict[Feed, None] = {}
+    flat: dict[object, Feed] = {}
     blanket = dict(blanket or {})
+
+    def add(feed: Feed) -> None:
+        way = (feed.view.rest, feed.view.node, feed.dependence, feed.optional)
+        if twin := flat.get(way):
+            feed = feed._replace(view=feed.view._replace(hidden=feed.view.hidden & twin.view.hidden))
+        flat[way] = feed
+
     for feed in feeds:
         if feed.view.node is not None:
-            flat[feed] = None
+            add(feed)
             continue
         add_sources(blanket, feed.view.rest.blanket, feed.dependence)
         for inner in feed.view.rest.feeds:
             dependence = through(feed.dependence, inner.dependence)
-            flat[Feed(inner.view.hiding(feed.view.hidden), dependence, feed.optional or inner.optional)] = None
-    return Rest(tuple(flat), blanket)
+            add(Feed(inner.view.hiding(feed.view.hidden), dependence, feed.optional or inner.optional))
+    return Rest(tuple(flat.values()), blanket)
 
 
 def feeds_from(schema: Schema, dependence: Dependence = COPIED, optional: bool = False) -> list[Feed]:

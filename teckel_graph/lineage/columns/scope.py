@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from teckel_graph.lineage.columns.context import Context
-from teckel_graph.lineage.columns.dependence import COMPUTED, COPIED, Dependence, through
-from teckel_graph.lineage.columns.expressions import Path, Reading, path_of, quote_names, read, reference
-from teckel_graph.lineage.columns.relations import one_of
+from teckel_graph.lineage.columns.dependence import COMPUTED, COPIED, MAYBE_COMPUTED, Dependence, through
+from teckel_graph.lineage.columns.expressions import path_of, quote_names, read
+from teckel_graph.lineage.columns.reading import Path, Reading, reference
+from teckel_graph.lineage.columns.relations import listed, one_of
 from teckel_graph.lineage.columns.schema import Column, Schema, Sources, View, add_sources, computed, merged, opaque
 
 # Where a column's name is expected, `unit-price` and `Price (USD)` are names, and `year(day)` and `a + b` are not.
@@ -40,12 +41,13 @@ class Scope:
     tables: Mapping[str, Schema] = field(default_factory=dict)
     correlated: bool = False
     aliases: Mapping[str, Column] = field(default_factory=dict)
-    text: str = ""
 
     def reading(self, text: str, aggregating: bool = False) -> Reading:
         """A column may be named like an expression: `sum(amount)` after a `group` is that column, unless this step
         is `aggregating`."""
-        if not aggregating and path_of(text) is None and self.schema.declares(text.lower()):
+        if text.isidentifier():
+            return read(text, self.context.masking)
+        if not aggregating and self.schema.declares(text.lower()) and path_of(text) is None:
             return reference((text,))
         if "-" in text:
             text = quote_names(text, self.context.names.hyphenated)
@@ -76,7 +78,8 @@ class Scope:
         for path, dependence in reading.references:
             add_sources(sources, self.column(path).sources, through(how, dependence))
         for path, dependence in reading.stars:
-            add_sources(sources, self.star(path).everything(through(how, dependence)))
+            for schema in [self.star(path)] if path else [scope.schema for scope in self._outwards()]:
+                add_sources(sources, schema.everything(through(how, dependence)))
         for query, dependence in reading.subqueries:
             from teckel_graph.lineage.columns.query import trace_subquery
 
@@ -92,22 +95,22 @@ class Scope:
             return schema
         if reading.path is not None and len(reading.names) == 1:
             column, name = self.column(reading.path), reading.names[0]
-            return Schema((column if column.key == name.lower() or not reading.aliased else merged(name, [column]),))
+            if reading.aliased and column.key != name.lower():
+                column = merged(name, [column])
+            # Wherever it comes from, the result has it.
+            return Schema((column._replace(assumed=False) if column.assumed and not column.slot else column,))
         sources = self.sources(reading)
         columns = tuple(computed(name, sources) for name in reading.names)
         return Schema(columns, (opaque(sources, columns),) if reading.more else ())
 
     def select(self, readings: Iterable[Reading]) -> Schema:
-        parts = [self.project(reading) for reading in readings]
-        return self.schema.having(
-            [column for part in parts for column in part.columns], [view for part in parts for view in part.views]
-        )
+        items = listed([self.project(reading) for reading in readings])
+        return Schema(items.columns, items.views, self.schema.name, self.schema.path, "", items.ordered)
 
     def column(self, path: Path) -> Column:
         match = self._lookup(path)
         if not match.candidates:
-            self.context.warn_missing(".".join(path), self.schema)
-            return computed(path[-1], {})
+            return self._missing(path)
         column = one_of(match.candidates[0].name, match.candidates)
         self.context.needs.append(column.sources)
         return merged(path[-1], [column], COMPUTED) if match.fields else column
@@ -116,12 +119,10 @@ class Scope:
         """`*`, `orders.*` or `address.*`. The fields of a struct are unknown."""
         if not qualifier:
             return self.schema
-        scope: Scope | None = self
-        while scope:
+        for scope in self._outwards():
             for part, near in scope._parts(qualifier[-1]):
                 if near or not scope.schema.declares(qualifier[0].lower()):
                     return part
-            scope = scope.outer
         return Schema(views=(opaque(add_sources({}, self.column(qualifier).sources, COMPUTED)),))
 
     def pin(self, path: Path, certain: bool = True) -> tuple[Schema, list[Column]]:
@@ -129,8 +130,8 @@ class Scope:
         match = self._match(path, certain)
         if not match.candidates:
             return self.schema, []
-        listed = {id(column) for column in self.schema.columns}
-        new = [column for column in match.candidates if id(column) not in listed]
+        present = set(map(id, self.schema.columns))
+        new = [column for column in match.candidates if id(column) not in present]
         if not new:
             return self.schema, match.candidates
         sought = {id(view) for view in match.within.views}
@@ -154,6 +155,18 @@ class Scope:
             return swapped(schema, columns, [merged(columns[0].name, columns, COMPUTED)])
         return swapped(schema, columns, [])
 
+    def _missing(self, path: Path) -> Column:
+        """Spark's name for an expression with no alias, such as `(a + 1)`, may not be the one that it has here."""
+        self.context.warn_missing(".".join(path), self.schema)
+        unnamed = [c for c in self.schema.columns if not c.key.isidentifier() and not path[0].isidentifier()]
+        return computed(path[-1], merged("", unnamed, MAYBE_COMPUTED).sources)
+
+    def _outwards(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.outer
+
     def _whole(self, text: str) -> Path:
         path = path_of(text) or tuple(text.split(".", 1))
         is_qualified = len(path) == 2 and any(self._parts(path[0]))
@@ -169,8 +182,8 @@ class Scope:
             return match if match.candidates or self.outer is None else self.outer._lookup(path)
         if not self.schema.views or (len(path) > 1 and self.outer.qualifies(path[0])):
             return self.outer._lookup(path)
-        if self.correlated or self.outer._knows(path):
-            theirs = self.outer._match(path, certain=False).candidates
+        if self.correlated or any(scope._knows(path) for scope in self.outer._outwards()):
+            theirs = [c for scope in self.outer._outwards() for c in scope._match(path, certain=False).candidates]
             own = self._match(path, certain=not theirs)
             return own._replace(candidates=own.candidates + theirs)
         return self._match(path)
@@ -227,7 +240,7 @@ class Scope:
                 columns = tuple([c for c in schema.columns if c.qualifiers.within(distance) & bits])
                 views = tuple([v for v in schema.views if v.qualifiers.within(distance) & bits])
                 if columns or views:
-                    yield Schema(columns, views, layout=schema.layout), distance == 0
+                    yield Schema(columns, views, ordered=schema.ordered), distance == 0
             if schema.path & bits:
                 yield schema, False
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -18,20 +19,19 @@ from teckel_graph.lineage.columns.dependence import (
     Dependence,
     through,
 )
-from teckel_graph.lineage.columns.expressions import VALUE_WORDS, Path, Reading
-from teckel_graph.lineage.columns.functions import EFFECTS, GENERATED
-from teckel_graph.lineage.columns.naming import function_name, spark_name
+from teckel_graph.lineage.columns.functions import CHOOSERS, EFFECTS, GENERATED, TAKE_UNIT, UNITS
+from teckel_graph.lineage.columns.naming import counts_rows, function_name, spark_name
+from teckel_graph.lineage.columns.reading import VALUE_WORDS, Path, Reading
 
 # The arguments that choose a value and give none.
 _STEERING: dict[type[exp.Expr], dict[str, Dependence]] = {
     exp.Case: {"this": CONDITIONAL},
     exp.If: {"this": CONDITIONAL},
-    exp.Nvl2: {"this": CONDITIONAL},
     exp.Filter: {"expression": CONDITIONAL},
-    exp.ArgMax: {"expression": CONDITIONAL},
-    exp.ArgMin: {"expression": CONDITIONAL},
     exp.Window: {"partition_by": WINDOW, "order": WINDOW, "spec": WINDOW},
 }
+_CONSTANT = (exp.Literal, exp.Identifier, exp.DataType)
+_CALL_CLAUSES = (exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)
 _TRANSPARENT = (exp.Paren, exp.Alias, exp.Aliases, exp.Ordered)
 # Text that is filled in later may name any column.
 _UNKNOWABLE = (exp.Parameter, exp.Placeholder, exp.Command, exp.Columns)
@@ -57,19 +57,28 @@ def _star_of(node: exp.Expr) -> exp.Star | None:
 
 @dataclass(slots=True)
 class Reader:
-    """`text` is what the trees were parsed from, and `windows` holds a query's named windows."""
+    """`windows` holds a query's named windows."""
 
-    text: str
     masking: frozenset[str]
     windows: Mapping[str, exp.Expr] = field(default_factory=dict)
+
+    def item(self, tree: exp.Expr) -> Reading:
+        """An item of a select list, which has names."""
+        names, more = _names(tree)
+        reading = self.read(tree)
+        # Other dialects' `* REPLACE (...)` and `* RENAME (...)` make columns that are not worked out.
+        star = _star_of(tree)
+        if star and any(value for key, value in star.args.items() if key != "except_"):
+            return Reading((), stars=(((), MAYBE_COMPUTED),), more=True)
+        return reading._replace(names=names, more=more or _is_unknowable(tree))
 
     def read(self, tree: exp.Expr) -> Reading:
         references, stars, subqueries = [], [], []
         aggregates = False
-        pending: list[tuple[exp.Expr, Dependence, frozenset[str]]] = [(tree, COPIED, frozenset())]
+        pending: list[tuple[exp.Expr, Dependence, frozenset[str], bool]] = [(tree, COPIED, frozenset(), False)]
         while pending:
-            node, dependence, bound = pending.pop()
-            if isinstance(node, exp.Literal | exp.Identifier | exp.DataType):
+            node, dependence, bound, windowed = pending.pop()
+            if isinstance(node, _CONSTANT):
                 continue
             if path := column_path(node):
                 if _star_of(node):
@@ -78,20 +87,20 @@ class Reader:
                     references.append((path, dependence))
             elif isinstance(node, exp.Query):
                 subqueries.append((node, dependence))
-            elif isinstance(node, _UNKNOWABLE):
+            elif _is_unknowable(node):
                 stars.append(((), through(dependence, MAYBE_COMPUTED)))
             else:
                 effect = self._effect(node)
-                aggregates = aggregates or (effect.kind == AGGREGATED.kind and not node.find_ancestor(exp.Window))
+                aggregates = aggregates or (effect.kind == AGGREGATED.kind and not windowed)
                 if isinstance(node, exp.Lambda):
                     bound = bound.union(parameter.name.lower() for parameter in node.expressions)
-                children = [(child, through(dependence, how), bound) for child, how in self._children(node, effect)]
-                pending += reversed(children)
-        names, more = self._names(tree)
+                windowed = isinstance(node, exp.Window) or (windowed and isinstance(node, _CALL_CLAUSES))
+                children = self._children(node, effect)
+                pending += reversed([(child, through(dependence, how), bound, windowed) for child, how in children])
         inner = tree.unalias().unnest() if not subqueries else tree
         path, star = column_path(inner), _star_of(inner)
         return Reading(
-            names,
+            (),
             tuple(references),
             tuple(stars),
             tuple(subqueries),
@@ -99,44 +108,66 @@ class Reader:
             excepted=tuple(filter(None, map(column_path, star.args.get("except_") or ()))) if star else (),
             aliased=isinstance(tree, exp.Alias | exp.Aliases),
             aggregates=aggregates,
-            more=more,
         )
 
     def _effect(self, node: exp.Expr) -> Dependence:
+        # sqlglot reads the aggregate `any(x)` as a quantifier.
+        if isinstance(node, exp.WithinGroup) or (isinstance(node, exp.Any) and not isinstance(node.parent, exp.Binary)):
+            return AGGREGATED
         if not isinstance(node, exp.Func):
             return COPIED if isinstance(node, _TRANSPARENT) else COMPUTED
-        name = function_name(node, self.text)
-        if name in self.masking or _with_catalog(node, name) in self.masking:
+        name = function_name(node)
+        if self.masking and (name in self.masking or _with_catalog(node, name) in self.masking):
             return MASKED
         return EFFECTS.get(name) or (AGGREGATED if isinstance(node, exp.AggFunc) else COMPUTED)
 
     def _children(self, node: exp.Expr, effect: Dependence) -> Iterator[tuple[exp.Expr, Dependence]]:
-        if isinstance(node, exp.Count) and isinstance(node.this, exp.Star):
+        if isinstance(node, exp.Anonymous):
+            yield from _arguments(node, effect)
             return
         steering = _STEERING.get(type(node), {})
         for child in node.iter_expressions():
             if not (isinstance(node, exp.Kwarg) and child is node.this):
                 yield child, steering.get(child.arg_key or "", effect)
-        if isinstance(node, exp.Window):
+        if isinstance(node, exp.Window) and self.windows:
             yield from ((part, WINDOW) for part in self._inherited(node))
 
     def _inherited(self, window: exp.Expr) -> Iterator[exp.Expr]:
-        """The clauses of the named windows that `window` builds on."""
+        """The clauses of the named windows that `window` builds on. Windows do not nest, so such a clause is void."""
         remaining = dict(self.windows)
         while named := remaining.pop(window.alias.lower(), None):
-            yield from named.iter_expressions()
+            yield from (part for part in named.iter_expressions() if not part.find(exp.Window))
             window = named
 
-    def _names(self, tree: exp.Expr) -> tuple[tuple[str, ...], bool]:
-        if isinstance(tree, exp.Alias):
-            return (tree.alias,), False
-        if isinstance(tree, exp.Aliases):
-            return tuple(alias.name for alias in tree.aliases), False
-        if isinstance(tree, exp.Func) and (name := function_name(tree, self.text)) in GENERATED:
-            return GENERATED[name], True
-        if isinstance(tree, exp.Dot) and _star_of(tree) and not column_path(tree):
-            return (), True
-        return (spark_name(tree, self.text),), False
+
+def _arguments(call: exp.Anonymous, effect: Dependence) -> Iterator[tuple[exp.Expr, Dependence]]:
+    name, arguments = function_name(call), call.expressions
+    if counts_rows(call):
+        return
+    if name in TAKE_UNIT and len(arguments) == 3 and arguments[0].name.lower() in UNITS:
+        arguments = arguments[1:] if column_path(arguments[0]) == (arguments[0].name,) else arguments
+    chooser = CHOOSERS.get(name) if effect != MASKED else None
+    for position, argument in enumerate(arguments):
+        yield argument, CONDITIONAL if position == chooser else effect
+
+
+def _names(tree: exp.Expr) -> tuple[tuple[str, ...], bool]:
+    if isinstance(tree, exp.Alias):
+        return (tree.alias,), False
+    if isinstance(tree, exp.Aliases):
+        return tuple(alias.name for alias in tree.aliases), False
+    if isinstance(tree, exp.Func) and (name := function_name(tree)) in GENERATED:
+        return GENERATED[name], True
+    if isinstance(tree, exp.QueryTransform) or (isinstance(tree, exp.Dot) and _star_of(tree) and not column_path(tree)):
+        return (), True
+    return (spark_name(tree),), False
+
+
+def _is_unknowable(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Interval):
+        # sqlglot takes the column `interval` in `interval + 1` for the start of a literal.
+        return not node.unit and not (node.this and node.this.is_string and re.search("[a-zA-Z]", node.name))
+    return isinstance(node, _UNKNOWABLE) or (isinstance(node, exp.Anonymous) and function_name(node) == "identifier")
 
 
 def _is_value_word(node: exp.Expr, path: Path) -> bool:

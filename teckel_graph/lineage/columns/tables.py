@@ -14,8 +14,10 @@ from teckel_graph.lineage.columns.dependence import (
     MAYBE_COPIED,
     doubted,
 )
-from teckel_graph.lineage.columns.expressions import Reading
+from teckel_graph.lineage.columns.functions import GENERATED
 from teckel_graph.lineage.columns.joins import join
+from teckel_graph.lineage.columns.naming import function_name, spark_name
+from teckel_graph.lineage.columns.reading import Reading
 from teckel_graph.lineage.columns.relations import (
     aliased,
     pivoted,
@@ -47,7 +49,7 @@ def renamed(schema: Schema, names: Sequence[str]) -> Schema:
     """The columns under the names of an alias such as `t(a, b)`."""
     if not names:
         return schema
-    if schema.views or len(names) != len(schema.columns):
+    if schema.views or not schema.ordered or len(names) != len(schema.columns):
         return Schema(tuple(computed(name, schema.everything(MAYBE_COPIED)) for name in names))
     pairs = zip(names, schema.columns, strict=True)
     return Schema(tuple(column if column.key == name.lower() else merged(name, [column]) for name, column in pairs))
@@ -73,7 +75,7 @@ def from_clause(tree: exp.Expr, scope: Scope) -> Schema:
 
 
 def _reader(scope: Scope) -> Reader:
-    return Reader(scope.text, scope.context.masking)
+    return Reader(scope.context.masking)
 
 
 def _table(node: exp.Expr, scope: Scope) -> Schema:
@@ -84,9 +86,9 @@ def _table(node: exp.Expr, scope: Scope) -> Schema:
     if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
         spelling = ".".join(part.name for part in node.parts)
         found = [key for key in (spelling, spelling.lower(), node.name, node.name.lower()) if key in scope.tables]
-        # A table that is no asset has unknown columns that come from nowhere.
-        schema = scope.tables[found[0]] if found else Schema(views=(opaque({}),))
-        name = name or node.name
+        if not found:
+            raise NotUnderstood
+        schema, name = scope.tables[found[0]], name or node.name
     elif isinstance(node, exp.Subquery):
         schema = trace_tree(node if isinstance(node.this, exp.Query) else node.this, scope, scope.outer)
     elif isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query):
@@ -110,10 +112,10 @@ def _generated(calls: list[exp.Expr], names: Sequence[str], scope: Scope) -> Sch
     sources: Sources = {}
     defaults: tuple[str, ...] = ()
     for call in calls:
-        reading = _reader(scope).read(call)
+        reading = _reader(scope).item(call)
         if isinstance(call, exp.Anonymous) and call.name.lower() == "range":
             return Schema((computed("id", {}),))
-        if not reading.more and call.find(exp.Table, exp.Anonymous) and not reading.references:
+        if not isinstance(call.parent, exp.Unnest) and not _is_generator(call):
             # A table function, or `IDENTIFIER('orders')`, may read any table.
             raise NotUnderstood
         add_sources(sources, scope.sources(reading), COMPUTED)
@@ -122,11 +124,19 @@ def _generated(calls: list[exp.Expr], names: Sequence[str], scope: Scope) -> Sch
     return Schema(columns, () if names else (opaque(sources, columns),))
 
 
+def _is_generator(call: exp.Expr) -> bool:
+    is_view = isinstance(call.parent, exp.Lateral) and call.parent.args.get("view")
+    return bool(is_view) or (isinstance(call, exp.Func) and function_name(call) in GENERATED)
+
+
 def _join(clause: exp.Join, scope: Scope) -> Schema:
     require_only(clause, {"this", "on", "using", "side", "kind", "method", "hint", "pivots"})
     left, right = scope.schema, from_clause(clause.this, scope)
     using = [name.name for name in clause.args.get("using") or ()]
     if clause.method == "NATURAL":
+        if clause.side in ("RIGHT", "FULL") and (left.views or right.views):
+            # Any column may be a key, and then take its values from either side.
+            raise NotUnderstood
         using = [column.name for column in left.columns if right.declares(column.key)]
         for one, other in ((left, right), (right, left)):
             if other.views:
@@ -147,10 +157,10 @@ def _pivot(pivot: exp.Expr, scope: Scope) -> Schema:
     if pivot.args.get("unpivot"):
         readings, made = _unpivoted(pivot, choice, scope)
     else:
-        readings = [reader.read(node) for node in (choice.this, *pivot.expressions)]
+        readings = [reader.item(node) for node in (choice.this, *pivot.expressions)]
         chooser = scope.sources(readings[0])
         scope.context.use(chooser, GROUP_BY)
-        values = [value.alias or value.name or value.sql("spark") for value in choice.expressions]
+        values = [value.alias or _header(value) for value in choice.expressions]
         made = pivoted(values, scope.select(readings[1:]).columns, chooser)
     schema = scope.schema
     for path in dict.fromkeys(path for reading in readings for path, _ in reading.references):
@@ -158,8 +168,14 @@ def _pivot(pivot: exp.Expr, scope: Scope) -> Schema:
         schema = swapped(pinned, columns, [])
     if not pivot.args.get("unpivot"):
         scope.context.use(schema.everything(GROUP_BY))
-    schema = Schema((*schema.columns, *made), schema.without(column.key for column in made).views)
+    schema = Schema(
+        (*schema.columns, *made), schema.without(column.key for column in made).views, ordered=schema.ordered
+    )
     return aliased(schema, scope.context.names.bit(pivot.alias), pivot.alias) if pivot.alias else schema
+
+
+def _header(value: exp.Expr) -> str:
+    return f"{{{', '.join(map(spark_name, value.expressions))}}}" if isinstance(value, exp.Tuple) else spark_name(value)
 
 
 def _unpivoted(pivot: exp.Expr, choice: exp.In, scope: Scope) -> tuple[list[Reading], list[Column]]:
@@ -168,7 +184,7 @@ def _unpivoted(pivot: exp.Expr, choice: exp.In, scope: Scope) -> tuple[list[Read
         return list(node.expressions) if isinstance(node, exp.Tuple) else [node]
 
     names = [member.name for node in pivot.expressions for member in members(node)]
-    rows = [[_reader(scope).read(member) for member in members(node)] for node in choice.expressions]
+    rows = [[_reader(scope).item(member) for member in members(node)] for node in choice.expressions]
     if any(len(row) != len(names) for row in rows):
         raise NotUnderstood
     values = [merged(name, scope.select(row[i] for row in rows).columns, COMPUTED) for i, name in enumerate(names)]

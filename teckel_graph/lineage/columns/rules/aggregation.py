@@ -19,7 +19,6 @@ from teckel_graph.lineage.columns.dependence import (
 from teckel_graph.lineage.columns.relations import (
     copied,
     pivoted,
-    side_by_side,
 )
 from teckel_graph.lineage.columns.rules.registry import rule, scope_of
 from teckel_graph.lineage.columns.schema import (
@@ -37,8 +36,7 @@ def _grouped(scope: Scope, keys: Iterable[str], aggregates: Iterable[str] = ()) 
     by = scope.select(dict.fromkeys(map(scope.name_reading, keys)))
     scope.context.use(by.everything(GROUP_BY))
     values = scope.select(scope.reading(text, aggregating=True) for text in aggregates)
-    both = side_by_side(by, values)
-    return scope.schema.having(both.columns, both.views)
+    return by.having(by.columns + values.columns, by.views + values.views)
 
 
 @rule(op.Group, op.Rollup, op.Cube)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from teckel_graph.lineage.columns.context import Context, short_name
+from teckel_graph.lineage.columns.context import Context
 from teckel_graph.lineage.columns.dependence import (
     FILTER,
     KINDS,
@@ -43,12 +43,9 @@ def custom(operation: op.Custom, context: Context) -> Schema:
 def sql(operation: op.Sql, context: Context) -> Schema:
     from teckel_graph.lineage.columns.query import trace_query
 
-    assets = {name: context.read(name) for _, name in operation.references()}
-    tables = {short_name(name): schema for name, schema in assets.items()}
-    tables.update((spelling, assets[name]) for spelling, name in operation.tables.items())
-    schema = trace_query(operation.query, context, tables)
+    schema = trace_query(operation.query, context)
     if schema is None:
-        anything = _anything_from(assets.values())
+        anything = _anything_from(context.read(name) for _, name in operation.references())
         context.use(anything, FILTER)
         return Schema(views=(opaque(anything),))
     return schema

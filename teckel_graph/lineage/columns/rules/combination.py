@@ -109,7 +109,9 @@ def scd2(operation: op.Scd2, context: Context) -> Schema:
     history = [operation.start_date_column, operation.end_date_column, operation.current_flag_column]
     current, result = (schemas[0] if operation.current else Schema()), schemas[-1]
     if operation.current:
-        result = _from_all(stacked_by_name([schema.without(map(str.lower, history)) for schema in schemas]), schemas)
+        plain = [schema.without(map(str.lower, history)) for schema in schemas]
+        # The history columns stand where the table has them, which need not be the end.
+        result = _from_all(stacked_by_name(plain, keep_open=True), schemas)._replace(ordered=False)
     for name in history:
         earlier = merged(name, current.candidates(name), COMPUTED)
         result = result.assign(computed(name, add_sources(earlier.sources, steering)))
@@ -128,7 +130,7 @@ def merge(operation: op.Merge, context: Context) -> Schema:
     )
     result = context.read(operation.target)
     if any(action.star and action.action != "delete" for actions, _ in clauses for action in actions):
-        stacked = stacked_by_name([result, context.read(operation.source)])
+        stacked = stacked_by_name([result, context.read(operation.source)], keep_open=bool(result.views))
         kept = {column.key for column in result.columns}
         result = result.having([c for c in stacked.columns if result.views or c.key in kept], stacked.views)
     for actions, visible in clauses:

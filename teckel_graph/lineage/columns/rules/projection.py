@@ -84,7 +84,7 @@ def rename_columns(operation: op.RenameColumns, context: Context) -> Schema:
         schema, columns = Scope(context, schema).take(old)
         renames.append((columns, merged(new, [one_of(new, columns)] if columns else [])._replace(assumed=False)))
     for columns, column in renames:
-        schema = swapped(schema, columns, [column])
+        schema = swapped(schema, columns, [column])._replace(ordered=schema.ordered and len(columns) == 1)
     # A new name cannot also be among the unknown columns: that would be an error.
     return schema.having(schema.columns, schema.without(column.key for _, column in renames).views)
 
@@ -128,7 +128,8 @@ def schema_enforce(operation: op.SchemaEnforce, context: Context) -> Schema:
     """In `evolve` mode a column that is not declared upstream may be there or be added."""
     scope = scope_of(operation, context)
     if operation.mode == "strict":
-        return scope.schema.having(merged(c.name, [scope.column((c.name,))], COMPUTED) for c in operation.columns)
+        columns = [computed(c.name, merged("", [scope.column((c.name,))], COMPUTED).sources) for c in operation.columns]
+        return scope.schema.having(columns)
     schema = scope.schema
     for wanted in operation.columns:
         schema, columns = Scope(context, schema).pin((wanted.name,), certain=False)
@@ -143,7 +144,7 @@ def schema_enforce(operation: op.SchemaEnforce, context: Context) -> Schema:
 def enrich(operation: op.Enrich, context: Context) -> Schema:
     scope = scope_of(operation, context)
     sources = scope.named([operation.key_column], COMPUTED)
-    for name in re.findall(r"\$\{([^}]+)\}", operation.url):
+    for name in re.findall(r"\$\{([^{}]+)\}", operation.url):
         if scope.schema.declares(name.lower()):
             add_sources(sources, scope.column((name,)).sources, COMPUTED)
     if (operation.model_extra or {}).get("onError") == "skip":

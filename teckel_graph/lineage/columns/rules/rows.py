@@ -18,11 +18,11 @@ from teckel_graph.lineage.columns.schema import (
 )
 from teckel_graph.model import operations as op
 
-_DIRECTION = re.compile(r"(\s+(asc|desc))?(\s+nulls\s+(first|last))?$", re.IGNORECASE)
+_DIRECTION = re.compile(r"(\s(asc|desc))?(\s{1,9}nulls\s{1,9}(first|last))?$", re.IGNORECASE)
 
 
 def sort_keys(columns: Iterable[op.SortColumn]) -> list[str]:
-    return [_DIRECTION.sub("", column.column, count=1) for column in columns]
+    return [_DIRECTION.sub("", column.column, count=1).rstrip() for column in columns]
 
 
 @rule(op.Limit, op.Offset, op.Tail, op.Sample, op.Coalesce)
