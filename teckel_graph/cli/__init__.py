@@ -30,7 +30,7 @@ COMMANDS = {
     "db stop": "server:stop",
     "db status": "server:status",
 }
-_GROUPS = {"db": "Run the managed local Neo4j."}
+_GROUPS = {"db": "Run the managed local Neo4j.", "export": "Write lineage for other tools, or send it to them."}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
