@@ -32,7 +32,7 @@ def select(name, source, *columns, **more):
 
 
 def union(name, *sources, **more):
-    return step(name, "union", {"sources": list(sources), "byName": True}, **more)
+    return step(name, "union", {"sources": list(sources), "byName": True, "allowMissingColumns": True}, **more)
 
 
 def join(name, left, right, on="1 = 1", **more):
