@@ -34,10 +34,8 @@ _HARMLESS_HEADERS = frozenset({"accept", "accept-encoding", "accept-language", "
 _URL_START = re.compile(r"(?<![A-Za-z0-9+.-])(?=[A-Za-z])([A-Za-z0-9+.:-]{1,60})://|(?i:jdbc):")
 _NEXT_URL = re.compile(r"(?<=[,;= ])(?=[A-Za-z][A-Za-z0-9+_:-]{0,30}://)")
 _PARAMETER = re.compile(r"([?&;,:(])\s?([A-Za-z][\w.-]{0,80}(?: [Ii][Dd])?)\s?=")
-_QUOTED = (
-    r"\{\{[^{}]*\}\}|\{[^}]{0,500}(?:\}\}[^}]{0,99}){0,9}\}"
-    r"""|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-)
+_IN_QUOTES = r"""'[^'\\]*(?:(?:\\.|'')[^'\\]*)*'|\"[^"\\]*(?:\\.[^"\\]*)*\""""
+_QUOTED = r"\{\{[^{}]*\}\}|\{[^}]{0,500}(?:\}\}[^}]{0,99}){0,9}\}|" + _IN_QUOTES
 _VALUE_AFTER = {
     delimiter: re.compile(rf"(?:{_QUOTED})?[^{end}]*")
     for delimiter, end in {"?": "&", "&": "&", ";": ";", ":": ";", ",": ",", "(": ",)"}.items()
@@ -57,7 +55,9 @@ _WITH_FILE_PATHS = ("http", "https", "ftp", "ftps", "sftp", "hdfs", "webhdfs", "
 
 _ASSIGNMENT = re.compile(r"""(?<![\w./-])([A-Za-z][\w.-]{0,80})\\?["']?[ \t]{0,3}([=:])[ \t]{0,3}""")
 _FLAG = re.compile(r"(?<![\w-])--([A-Za-z][\w.-]{0,80})([ =])")
-_ASSIGNED = re.compile(rf"""{_QUOTED}|(?:(?:Bearer|Basic|Token) )?[^\s;]+""")
+# In the schema `password: string`, a type follows the name.
+_SQL_TYPE = r"(?i:string|binary|varchar|int|bigint|long|array|struct|map)(?:[\s,<>(]|$)"
+_ASSIGNED = re.compile(rf"""{_QUOTED}|(?!{_SQL_TYPE})(?:(?:Bearer|Basic|Token) )?[^\s;]+""")
 _TOKEN = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)"
     r"|(?<=Bearer )(?=[A-Za-z]{0,40}[\d._-])[\w.~+/=-]{6,}"
@@ -65,7 +65,8 @@ _TOKEN = re.compile(
     r"|sk_live_\w{10,}|dapi[0-9a-f]{32}|eyJ[\w-]{8,2000}\.eyJ[\w-]+\.[\w-]*)",
     re.DOTALL,
 )
-_SQL_TEXT = re.compile(r"""'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.)*"|`[^`]*`|--[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
+_LITERAL = re.compile(_IN_QUOTES, re.DOTALL)
+_SQL_TEXT = re.compile(rf"{_IN_QUOTES}|`[^`]*`|--[^\n]*|/\*.*?(?:\*/|\Z)|(?P<unclosed>['\"].*)", re.DOTALL)
 _SQL_SECRET = r"(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|(?:api|access|secret|private)_?key)"
 _BEFORE_SECRET = re.compile(
     rf"""(?:{_SQL_SECRET}[`"']?\s*(?:=>|==?|!=|<>)|{_SQL_SECRET}'?\s|identified\s+by"""
@@ -143,6 +144,8 @@ def scrub_expression(text: str) -> str:
 
     def clean(match: re.Match[str]) -> str:
         found, start = match[0], match.start()
+        if match["unclosed"]:
+            return scrub(found)
         if found[0] == "`":
             return f"`{scrub_urls(found[1:-1])}`"
         if found[0] in "-/":
@@ -152,7 +155,7 @@ def scrub_expression(text: str) -> str:
             return found[0] + MASK + found[0]
         cleaned = scrub(found[1:-1])
         # A cut through an escaped quote would end the literal early.
-        return found[0] + cleaned + found[0] if _SQL_TEXT.fullmatch(found[0] + cleaned + found[0]) else f"'{MASK}'"
+        return found[0] + cleaned + found[0] if _LITERAL.fullmatch(found[0] + cleaned + found[0]) else f"'{MASK}'"
 
     return _SQL_TEXT.sub(clean, text)
 

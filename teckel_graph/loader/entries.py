@@ -49,7 +49,7 @@ def read_entries(document: Map, section: str, source: str, context: Context) -> 
             fields = SECTION_SHAPES[section](value, key, place, context)
         if fields is None:
             return None
-        if section.lower().endswith("put"):
+        if section.endswith("put"):
             _finish_endpoint(fields, value, section, source, context)
         if "meta" in fields:
             _check_meta(fields["meta"], section, value.places["meta"], context)
@@ -78,7 +78,7 @@ def _transformation(entry: Map, place: Place, context: Context) -> dict[str, Any
     if len(keys) > 1:
         message = f"a transformation has one operation, and this has {' and '.join(map(quoted, keys))}"
         context.error(entry.places[keys[1]], "E-OP-001", message, "make a transformation of each")
-    strays = [key for key, body in entry.items() if type(body) is Map and key not in keys and _reads_assets(key, body)]
+    strays = [key for key in entry if key not in keys and _reads_assets(key, entry[key])] if len(entry) > 2 else []
     for key in strays:
         _report_unknown_operation(key, entry, context)
     fields = _TRANSFORMATION(entry.without(*keys, *strays), "transformation", place, context) or {}
@@ -91,8 +91,9 @@ def _transformation(entry: Map, place: Place, context: Context) -> dict[str, Any
     return fields
 
 
-def _reads_assets(key: str, body: Map) -> bool:
-    return key not in _TRANSFORMATION.shapes and not key.startswith("x-") and not NAMES_ASSETS.isdisjoint(body)
+def _reads_assets(key: str, body: Any) -> bool:
+    is_unknown = key not in _TRANSFORMATION.shapes and not key.startswith("x-")
+    return is_unknown and isinstance(body, Map) and not NAMES_ASSETS.isdisjoint(body)
 
 
 def _report_unknown_operation(key: str, entry: Map, context: Context) -> None:

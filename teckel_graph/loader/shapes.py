@@ -189,7 +189,7 @@ def duration(value: Any, key: str, place: Place, context: Context) -> str | None
 
 
 def choice(values: str, code: str = "E-ENUM-001", vital: bool = False, synonyms: Mapping[str, str] = {}) -> Shape:
-    """One of some words, in any case. Another word is an error if the choice is `vital` to lineage, and else is kept."""
+    """One of some words, in any case. Another word is kept, or is an error if the choice is `vital` to lineage."""
     allowed = values.split()
     by_folded = {fold(word): word for word in allowed} | dict(synonyms)
 

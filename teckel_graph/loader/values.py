@@ -13,7 +13,8 @@ _TYPED = re.compile(
     r"|(?P<based>0o[0-7]{1,30}|0x[0-9a-fA-F]{1,30})"
     r"|(?P<float>[-+]?(?:\.[0-9]+|[0-9]+\.[0-9]*|[0-9]{1,30}(?=[eE]))(?:[eE][-+]?[0-9]+)?)"
 )
-TYPED_STARTS = frozenset(["", *"~nNtTfF+-.0123456789"])
+TYPED_WORDS = frozenset(["", "~", "null", "Null", "NULL", "true", "True", "TRUE", "false", "False", "FALSE"])
+NUMBER_STARTS = frozenset("+-.0123456789")
 
 
 class Map(dict[str, Any]):

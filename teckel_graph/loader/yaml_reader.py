@@ -16,7 +16,7 @@ import yaml
 from teckel_graph.credentials import is_secret_name
 from teckel_graph.loader.limits import MAX_COLLECTIONS, MAX_EXPANSION, MAX_NESTING
 from teckel_graph.loader.report import LINES_PER_FILE, Place, Report, Unreadable, quoted
-from teckel_graph.loader.values import TYPED_STARTS, Map, Seq, plain_scalar
+from teckel_graph.loader.values import NUMBER_STARTS, TYPED_WORDS, Map, Seq, plain_scalar
 from teckel_graph.loader.variables import Masked
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -32,6 +32,9 @@ def read_documents(masked: Masked, file_index: int, report: Report) -> list[Any]
     try:
         return [document for document in reader.read() if document is not None]
     except yaml.YAMLError as error:
+        # The parser looks ahead, and may meet a limit of its own first.
+        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark and "nesting depth" in str(error.problem):
+            reader.refuse(reader.first + error.problem_mark.line)
         line, problem, suggestion = _explain(error, masked.text)
         report.error(reader.first + line, "E-X-YAML", f"this is not valid YAML: {problem}", suggestion)
         raise Unreadable from None
@@ -62,13 +65,14 @@ class _Reader:
             kind = type(event)
             if kind is scalar:
                 value, place = event.value, event.start_mark.line + first
+                is_key = in_map and key is _NO_KEY
                 if marker and marker in value:
                     value = self._substitute(event, place, bool(stack and stack[-1][2].flow_style))
                 if not in_map and " - " in value and stack and not event.style:
                     self._check_run_on(event, stack[-1][1])
                 if event.tag:
                     value = self._tagged(value, event.tag, place)
-                elif value[:1] in TYPED_STARTS and not event.style and not (in_map and key is _NO_KEY):
+                elif not (is_key or event.style) and (value in TYPED_WORDS or value[0] in NUMBER_STARTS):
                     value = plain_scalar(value)
                 if event.anchor:
                     self.anchors[event.anchor] = value
@@ -80,7 +84,7 @@ class _Reader:
                 collections += 1
                 if len(stack) > MAX_NESTING or collections > MAX_COLLECTIONS:
                     many = f"the file has more than {MAX_COLLECTIONS:,} lists and mappings"
-                    self._refuse(parent.place, many if collections > MAX_COLLECTIONS else None)
+                    self.refuse(parent.place, many if collections > MAX_COLLECTIONS else None)
                 continue
             elif kind is map_end or kind is seq_end:
                 value, place = parent, parent.place
@@ -157,7 +161,7 @@ class _Reader:
         size, height = self._measure(self.anchors[anchor])
         self._spend(size, place)
         if depth + height > MAX_NESTING:
-            self._refuse(place)
+            self.refuse(place)
         return self.anchors[anchor]
 
     def _measure(self, value: Any) -> tuple[int, int]:
@@ -174,9 +178,9 @@ class _Reader:
     def _spend(self, size: int, place: Place) -> None:
         self.expansion += size
         if self.expansion > MAX_EXPANSION:
-            self._refuse(place, f"aliases and variables expand to more than {MAX_EXPANSION:,} characters")
+            self.refuse(place, f"aliases and variables expand to more than {MAX_EXPANSION:,} characters")
 
-    def _refuse(self, place: Place, message: str | None = None) -> None:
+    def refuse(self, place: Place, message: str | None = None) -> None:
         message = message or f"values are nested more than {MAX_NESTING} deep"
         self.report.error(place, "E-X-LIMIT", message, "simplify or split the file")
         raise Unreadable

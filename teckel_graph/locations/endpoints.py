@@ -49,7 +49,7 @@ def _catalog_table(name: str) -> str:
 
 def _topics(path: str, options: Options) -> list[str]:
     brokers = options.get("kafka.bootstrap.servers") or options.get("bootstrap.servers", "")
-    brokers = re.sub(r"\w+://", "", brokers)
+    brokers = re.sub(r"\b\w+://", "", brokers)
     if path.lower().startswith("kafka://"):
         named, _, path = path[len("kafka://") :].partition("/")
         brokers = brokers or named

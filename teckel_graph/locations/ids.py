@@ -36,6 +36,7 @@ def normalise(location: str, source: str, settings: GraphSettings) -> str | None
     return f"{UNRESOLVED}{source}/{reveal(dataset)}" if has_literal_part(dataset) else None
 
 
+@lru_cache(maxsize=16_384)  # An ingest asks for each location when it checks a file, and again when it links it.
 def _spell(location: str, source: str, base: str | None) -> str:
     """The usual spelling of a location, before aliases, and with its partitions."""
     location = hide(scrub_location(location.strip()))

@@ -70,7 +70,7 @@ transformation:
   - {name: custom, custom: {from: a, component: clean, options: {level: high}}}
   - {name: offset, offset: {from: a, count: 5}}
   - {name: tail, tail: {from: a, count: 5}}
-  - {name: fillNa, fillNa: {from: a, values: {x: 0}}}
+  - {name: fillNa, fillNa: {from: a, values: {x: 0.5}}}
   - {name: dropNa, dropNa: {from: a, columns: [x], how: all, minNonNulls: 1}}
   - {name: replace, replace: {from: a, columns: [x], mappings: [{old: p, new: q}]}}
   - name: merge

@@ -146,6 +146,7 @@ def test_names_that_only_look_secret(name):
         (scrub_location, "mailto:team@example.com"),
         (scrub, "First pass: ask contact:team@example.com -- it has the keys"),
         (scrub_expression, "password = old_password AND kind IN ('password', 'token') AND customer_key = 'a'"),
+        (scrub_expression, "from_json(x, 'struct<id:int,password:string>, token: string')"),
         (scrub_expression, "CASE WHEN kind = 'secret' THEN 'a' ELSE concat('password=', pw) END -- it's fine"),
     ],
 )

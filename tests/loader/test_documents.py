@@ -37,7 +37,11 @@ output:
 streamingOutput:
   - {name: clicks, format: delta, path: /clicks, outputMode: update, checkpointLocation: /state}
 exposures:
-  - {name: Board, type: dashboard, url: "https://bi.example.com/1", depends_on: [safe], owner: {name: BI, email: bi@example.com}}
+  - name: Board
+    type: dashboard
+    url: https://bi.example.com/1
+    depends_on: [safe]
+    owner: {name: BI, email: bi@example.com}
 config: {backend: spark}
 hooks: {preExecution: [{name: h, command: exit 1}]}
 quality: [{suite: s, target: safe, checks: [{type: volume}]}]

@@ -15,7 +15,7 @@ FILE = Path(__file__).with_name("operations.yaml")
 WRITTEN = yaml.safe_load(FILE.read_text())
 STEPS = {step["name"]: step for step in WRITTEN["transformation"]}
 SIDES = [("left", "a"), ("right", "b")]
-REFERENCES = dict.fromkeys(OPERATIONS, [("from", "a")]) | {
+REFERENCES = {kind: [("from", "a")] for kind in OPERATIONS} | {
     "join": [*SIDES, ("right", "c")],
     "union": [("sources", "a"), ("sources", "b"), ("sources", "c")],
     "intersect": [("sources", "b"), ("sources", "a")],
