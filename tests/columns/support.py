@@ -31,7 +31,8 @@ def fixture(name):
 def source(name, columns="*"):
     names = columns.split() if isinstance(columns, str) else list(columns)
     if "*" not in names:
-        return [*source(name + RAW, [*names, "*"]), *step(name, "select", {"from": name + RAW, "columns": names})]
+        declared = [column.strip("`") for column in names]
+        return [*source(name + RAW, [*declared, "*"]), *step(name, "select", {"from": name + RAW, "columns": names})]
     known = tuple(PortColumn(column, column_id(name, column)) for column in names if column != "*")
     return [Step(name, name, Input(name=name), known=known, rest_id=unknown_columns_id(name))]
 
@@ -74,13 +75,14 @@ def run(*groups, masking=()):
     return trace
 
 
-def run_case(case, name="t"):
-    """A fixture's `inputs`, and its one other key that is an operation's."""
-    (kind,) = set(case) - {"inputs", "columns", "edges", "name", "spark"}
-    operation = case[kind]
-    if kind == "sql":
-        operation = {"query": operation, "views": list(case["inputs"])}
-    return run(*(source(*item) for item in case["inputs"].items()), step(name, kind, operation))
+def operation_of(case):
+    """A fixture's one key that is an operation's, and its fields."""
+    (kind,) = set(case) - {"inputs", "columns", "edges"}
+    return kind, {"query": case[kind], "views": list(case["inputs"])} if kind == "sql" else case[kind]
+
+
+def run_case(case):
+    return run(*(source(*item) for item in case["inputs"].items()), step("t", *operation_of(case)))
 
 
 def check_invariants(trace):
@@ -131,14 +133,25 @@ def lines(trace, asset, passing=False):
     return found
 
 
-def origins(trace, asset, name, steering=False):
-    """The inputs' columns that a name at `asset` may come from, following rests by name as the store does.
+def origins(trace, asset, name, counts=False):
+    """The inputs' columns that a name at `asset` may take values from, following rests by name as the store does.
 
-    `a.*` is any unknown column of `a`. Counts end the walk, as they stop tags, unless `steering` is followed too.
+    `a.*` is any unknown column of `a`. Counts end the walk, as they stop tags, unless `counts` are followed too.
     """
-    port = trace.ports[asset]
-    pending = [(column.id, None) for column in port.columns if column.name.lower() == name.lower()]
-    pending = pending or [(rest.id, name.lower()) for rest in port.rests]
+    port, key = trace.ports[asset], name.lower()
+    starts = [(column.id, None) for column in port.columns if f".{column.name.lower()}".endswith(f".{key}")]
+    exact = [(column.id, None) for column in port.columns if column.name.lower() == key]
+    starts = (exact or starts) + [(rest.id, key) for rest in port.rests]
+    return _walk(trace, starts, lambda e: e.type == DERIVED_FROM and (counts or e.properties.get("flow") != "counted"))
+
+
+def steering(trace):
+    """The inputs' columns that steer any step or column."""
+    edges = [edge for edges in (*trace.uses.values(), *(n.edges for n in trace.nodes.values())) for edge in edges]
+    return _walk(trace, [(edge.target, None) for edge in edges if edge.type == USES], lambda _: True)
+
+
+def _walk(trace, pending, follows):
     excepted = {rest.id: rest.excepted for port in trace.ports.values() for rest in port.rests}
     seen, found = set(), set()
     while pending:
@@ -151,7 +164,5 @@ def origins(trace, asset, name, steering=False):
             found.add(short(identifier).replace(".*", f".{wanted or '*'}"))
             continue
         carried = wanted if node.label == UNKNOWN_COLUMNS else node.properties["name"].lower()
-        for edge in node.edges:
-            if steering or (edge.type == DERIVED_FROM and edge.properties.get("flow") != "counted"):
-                pending.append((edge.target, carried if edge.properties.get("byName") else None))
+        pending += [(e.target, carried if e.properties.get("byName") else None) for e in node.edges if follows(e)]
     return found

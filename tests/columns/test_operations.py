@@ -2,13 +2,13 @@ import pytest
 
 from teckel_graph.lineage.columns.rules import RULES
 from teckel_graph.model.operations import OPERATIONS, Job
-from tests.columns.support import fixture, lines, names, run_case
+from tests.columns.support import fixture, lines, names, operation_of, run_case
 
 CASES = fixture("operations.yaml")
 
 
 def kind_of(case):
-    return next(key for key in case if key not in ("inputs", "columns", "edges"))
+    return operation_of(case)[0]
 
 
 @pytest.mark.parametrize("case", CASES, ids=kind_of)

@@ -16,9 +16,13 @@ def join(scope: Scope, right: Schema, using: Sequence[str], on: Sequence[Reading
     """Join `right` to the scope's schema. With `left_only` (a semi or anti join) it only chooses rows."""
     context = scope.context
     sides = [scope.schema, right]
+    pinned: tuple[dict[str, list[Column]], ...] = ({}, {})
     for path in dict.fromkeys(path for reading in on for path, _ in reading.references):
         for side in _sides_named(scope, sides, path):
-            sides[side] = Scope(context, sides[side]).pin(path)[0]
+            sides[side], columns = Scope(context, sides[side]).pin(path)
+            pinned[side][path[-1].lower()] = columns
+    for key in pinned[0].keys() & pinned[1].keys():
+        sides = [_paired(schema, columns[key]) for schema, columns in zip(sides, pinned, strict=True)]
     both = replace(scope, schema=side_by_side(*sides))
     for reading in on:
         context.use(both.sources(reading), JOIN)
@@ -39,6 +43,11 @@ def join(scope: Scope, right: Schema, using: Sequence[str], on: Sequence[Reading
         rest = swapped(sides[0], first, [])
         return rest.having([*first, *rest.columns], rest.views) if first else sides[0]
     return side_by_side(Schema(tuple(keys)), *sides) if using else both.schema
+
+
+def _paired(schema: Schema, keys: list[Column]) -> Schema:
+    marked = {id(key): key.qualified(key.qualifiers._replace(paired=True)) for key in keys}
+    return schema._replace(columns=tuple([marked.get(id(column), column) for column in schema.columns]))
 
 
 def _sides_named(scope: Scope, sides: list[Schema], path: Path) -> list[int]:

@@ -223,7 +223,7 @@ class _Keys(NamedTuple):
             return sources
         if isinstance(node, exp.Literal) and node.is_number and node.name.isdecimal():
             return self._at(int(node.name[:9]))
-        if isinstance(node, exp.Column) and not node.table and node.name.lower() == "all":
+        if isinstance(node, exp.Column | exp.Var) and node.name.lower() == "all" and not node.args.get("table"):
             return side_by_side(*self.items).everything(COPIED)
         return self.sources(self.reader.read(node))
 

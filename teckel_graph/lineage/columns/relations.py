@@ -32,7 +32,8 @@ def as_side(schema: Schema, bit: int, label: str) -> Schema:
 
     def qualify(old: Qualifiers) -> Qualifiers:
         if old not in nearer:
-            nearer[old] = Qualifiers(bit, old.side | old.joined, old.upstream | schema.path, old.label or label)
+            upstream = old.upstream | schema.path
+            nearer[old] = Qualifiers(bit, old.side | old.joined, upstream, old.label or label, old.paired)
         return nearer[old]
 
     return Schema(
@@ -119,8 +120,11 @@ def by_key(columns: Iterable[Column]) -> dict[str, list[Column]]:
 
 
 def one_of(name: str, candidates: Sequence[Column]) -> Column:
-    """The column that is one of `candidates`."""
-    return candidates[0] if len(candidates) == 1 else merged(name, candidates, MAYBE_COPIED)
+    """The column that is one of `candidates`. After `a.id = b.id`, both are surely `id`."""
+    if len(candidates) == 1:
+        return candidates[0]
+    is_pair = len(candidates) == 2 and all(column.qualifiers.paired for column in candidates)
+    return merged(name, candidates, COPIED if is_pair else MAYBE_COPIED)
 
 
 def stacked_by_name(schemas: Sequence[Schema], allow_missing: bool = False, keep_open: bool = False) -> Schema:

@@ -51,20 +51,23 @@ class Named(NamedTuple):
 
 class Qualifiers(NamedTuple):
     """The names that may qualify a column, as bit sets of `Names`, nearest first: its side of the latest join, its
-    sides of earlier joins, and any asset that it came through. `label` tells it from a column of the same name."""
+    sides of earlier joins, and any asset that it came through. `label` tells it from a column of the same name, and
+    `paired` says that a join's condition matches it with one."""
 
     side: int = 0
     joined: int = 0
     upstream: int = 0
     label: str = ""
+    paired: bool = False
 
     def within(self, distance: int) -> int:
         return (self.side, self.joined, self.upstream)[distance]
 
     def union(self, other: Qualifiers) -> Qualifiers:
-        return Qualifiers(
-            self.side | other.side, self.joined | other.joined, self.upstream | other.upstream, self.label
-        )
+        if other == self:
+            return self
+        side, joined, upstream = self.side | other.side, self.joined | other.joined, self.upstream | other.upstream
+        return Qualifiers(side, joined, upstream, self.label, self.paired and other.paired)
 
 
 UNQUALIFIED = Qualifiers()

@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from teckel_graph.lineage.columns.dependence import (
     COMPUTED,
+    FILTER,
     GROUP_BY,
     JOIN,
     MAYBE_COPIED,
@@ -188,4 +189,6 @@ def _unpivoted(pivot: exp.Expr, choice: exp.In, scope: Scope) -> tuple[list[Read
     if any(len(row) != len(names) for row in rows):
         raise NotUnderstood
     values = [merged(name, scope.select(row[i] for row in rows).columns, COMPUTED) for i, name in enumerate(names)]
+    for value in () if pivot.args.get("include_nulls") else values:
+        scope.context.use(value.sources, FILTER)
     return [reading for row in rows for reading in row], [computed(choice.this.name, {}), *values]
