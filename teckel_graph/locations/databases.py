@@ -61,8 +61,11 @@ class Connection(NamedTuple):
             given[-3] = given[-3] or self.database
             given[-2] = given[-2] or self.schema or self.engine.default_schema or ""
             names = given
-        elif len(names) == 1 or (not self.engine.levels and names[0] != self.database):
-            names.insert(0, self.database)
+        elif self.engine.scheme == "mongodb":  # A collection's name may hold dots.
+            names = names if len(names) > 1 and names[0] == self.database else [self.database, *names]
+        else:  # In the database `hive.sales`, `t` is `hive.sales.t`, and `crm.t` is `hive.crm.t`.
+            scope = self.database.split(".")
+            names = scope[: max(len(scope) + 1 - len(names), 0)] + names
         return f"{self.server}/{'.'.join(filter(None, names))}"
 
     def tables(self, name_or_query: str) -> list[str]:

@@ -5,15 +5,21 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
+from itertools import product
+from math import prod
 from typing import Any
 
 from teckel_graph.credentials import scrub_location
 from teckel_graph.locations.databases import ENGINES, connect, is_database_url, split_name
-from teckel_graph.locations.paths import URL
+from teckel_graph.locations.paths import URL, is_absolute
 from teckel_graph.locations.placeholders import hide, holds_hidden
 
 Options = Mapping[str, str]
 _CATALOG_FORMATS = ("table", "hive", "iceberg")
+_NEXT_PATH = re.compile(r", ?(?=\w{1,20}://)")
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
+_MAX_ALTERNATIVES = 256
+_MAX_PATTERN_LENGTH = 4_000
 
 
 def locations_of(format: str | None, path: str | None, options: Mapping[str, Any]) -> list[str]:
@@ -26,15 +32,34 @@ def locations_of(format: str | None, path: str | None, options: Mapping[str, Any
     if kind.endswith("bigquery"):
         return _bigquery_tables(where, given)
     if url := _database_url(kind, where, given):
-        return _database_tables(url, "" if _is_database(where) or url == where else where, given)
+        is_file = (URL.match(where) or is_absolute(where)) and url != where and not _is_database(where)
+        tables = _database_tables(url, "" if is_file or _is_database(where) or url == where else where, given)
+        if tables or not is_file:
+            return tables
     if kind == "jdbc":
         return []
     if kind in _CATALOG_FORMATS and re.fullmatch(r"[\w.`-]+", where):
         return [_catalog_table(where)]
     if where:
-        return [where]
+        return _alternatives(where)
     table = given.get("table") or given.get("tablename") or given.get("dbtable")
-    return [_catalog_table(table)] if table else []
+    scope = given.get("keyspace") or given.get("database")
+    return [_catalog_table(f"{scope}.{table}" if scope and "." not in table else table)] if table else []
+
+
+def _alternatives(path: str) -> list[str]:
+    """`s3://lake/{a,b}` and `s3://lake/a,s3://lake/b` each name two datasets."""
+    if "," not in path or path.lower().startswith(("http", "kafka")):
+        return [path]
+    found = []
+    for listed in _NEXT_PATH.split(path):
+        parts = _BRACES.split(listed, _MAX_ALTERNATIVES)
+        choices = [part.split(",") if index % 2 else [part] for index, part in enumerate(parts)]
+        if prod(map(len, choices)) > _MAX_ALTERNATIVES or len(listed) > _MAX_PATTERN_LENGTH:
+            found.append(listed)
+        else:
+            found += map("".join, product(*choices))
+    return found
 
 
 def _as_text(value: Any) -> str:

@@ -1,5 +1,8 @@
 """Sections, metadata, ids and what holds between entries."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from teckel_graph.model.pipeline import Pipeline
@@ -196,3 +199,9 @@ def test_a_near_miss_of_a_section_is_an_error_that_names_it(load, key):
     parsed = load(document("name: t, distinct: {from: a}").replace(f"\n{meant}:", f"\n{key}:"))
     assert [code for _, code in errors(parsed)] == ["E-X-KEY"]
     assert f"'{key}' is not a key of a pipeline file (did you mean '{meant}'?)" in said(parsed)
+
+
+def test_the_manual_lists_exactly_the_codes_that_the_loader_gives():
+    root, code = Path(__file__).parents[2], re.compile(r"\bE-[A-Z]+-\w+")
+    given = {found for file in (root / "teckel_graph/loader").glob("*.py") for found in code.findall(file.read_text())}
+    assert set(code.findall((root / "docs/input.md").read_text())) == given
