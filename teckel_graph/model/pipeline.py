@@ -116,7 +116,7 @@ class Pipeline(Model):
     """One document. Every local reference is defined, and each transformation follows those that it reads.
 
     `file` is relative to the source's root, and absolute in the source `local`. `reported_at` is the time of the run
-    that a pipeline made from OpenLineage events describes.
+    that a pipeline made from OpenLineage events describes, and `history` what is kept of those events.
     """
 
     id: str
@@ -129,6 +129,7 @@ class Pipeline(Model):
     outputs: list[Output] = Field(default_factory=list)
     exposures: list[Exposure] = Field(default_factory=list)
     reported_at: str | None = None
+    history: dict[str, Any] = Field(default_factory=dict)
 
     def to_json(self) -> str:
         return self.model_dump_json(by_alias=True, exclude_defaults=True)
