@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 import secrets
+import shutil
 import socket
 import sys
 from collections.abc import Mapping, Sequence
@@ -83,6 +84,8 @@ def neo4j_settings(release: Release, bolt_port: int, http_port: int, memory: Mem
         "server.memory.pagecache.size": memory.page_cache,
         # Otherwise `LOAD CSV` reads any file of the user's.
         "server.directories.import": "import",
+        # Otherwise each stop idles for ten seconds after the last connection has closed.
+        release.quiet_period: "0",
         # A small store stays small on disk.
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
@@ -97,14 +100,18 @@ def write_conf(folder: Folder, settings: Mapping[str, str]) -> None:
 
 
 def ensure_password(folder: Folder) -> None:
-    if read_password(folder):
-        return
-    password = secrets.token_hex(16)
+    """Make the password in the password file the one that the stopped server will accept."""
+    if not (password := read_password(folder)):
+        # Neo4j keeps logins in its system database, and makes a missing one afresh. The graph is not in it.
+        for part in ("databases", "transactions"):
+            shutil.rmtree(folder.data / part / "system", ignore_errors=True)
+        password = secrets.token_hex(16)
+        write_private(folder.password_file, password + "\n")
     # What `neo4j-admin dbms set-initial-password` writes, without showing the password on a command line.
+    # It is written at each start, since with the data gone Neo4j would fall back to its well-known password.
     salt = secrets.token_bytes(32)
     digest = salt + password.encode()
     for _ in range(_HASH_ROUNDS):
         digest = hashlib.sha256(digest).digest()
     entry = f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{_HASH_ROUNDS}:\n"
     write_private(folder.data / "dbms" / "auth.ini", entry)
-    write_private(folder.password_file, password + "\n")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from teckel_graph.diagnostics import DatabaseUnavailable, UsageError
+from teckel_graph.diagnostics import DatabaseUnavailable, TeckelGraphError, UsageError
 from teckel_graph.server import state
 from teckel_graph.server.releases import DEFAULT_VERSION, RELEASES
 from teckel_graph.server.state import Folder, RunningServer
@@ -60,7 +60,8 @@ class ManagedServer:
 
     def start(self) -> RunningServer:
         """The running server, which is downloaded, set up and started as need be."""
-        if running := self.status():
+        # A store that a restore has on trial may yet be taken back, with all that was written to it.
+        if (running := self.status()) and not self._folder.displaced_data.exists():
             return running
         with self._control():
             return self._start()
@@ -73,6 +74,53 @@ class ManagedServer:
 
         with self._control():
             return process.stop(self._folder)
+
+    def backup(self, file: Path) -> None:
+        """Dump the store to `file`. Community dumps only offline, so a running server pauses meanwhile."""
+        from teckel_graph.server import dumps, process
+
+        if not (self._folder.has_store or self._folder.displaced_data.exists()):
+            raise DatabaseUnavailable(f"There is no store in {self.home} to back up. Check the environment.")
+        with self._control(), dumps.replacing(file) as draft:
+            was_running = self._stop_keeping_ports()
+            try:
+                with suppress(dumps.NeedsRecovery):
+                    return dumps.dump(self._folder, self._release, draft)
+                self._start()
+                process.stop(self._folder)
+                dumps.dump(self._folder, self._release, draft)
+            finally:
+                if was_running:
+                    self._start()
+
+    def restore(self, file: Path, *, overwrite: bool = False) -> RunningServer:
+        """Replace the store with a dump, and start the server. The earlier store goes only once the new one answers."""
+        from teckel_graph.server import dumps
+
+        with self._control():
+            if not overwrite and self._folder.has_store and (nodes := dumps.count_nodes(self._start())):
+                raise TeckelGraphError(
+                    f"The store in {self.home} is not empty (nodes: {nodes:,}). Use --overwrite to replace it."
+                )
+            with dumps.unpacked(file, self._folder, self._release) as data:
+                self._stop_keeping_ports()
+                try:
+                    with dumps.on_trial(data, self._folder):
+                        dumps.count_nodes(running := self._start())
+                except DatabaseUnavailable as error:
+                    raise TeckelGraphError(
+                        f"Cannot restore {file}: Neo4j {self._release.version} does not open it, perhaps because a "
+                        f"later release or another edition wrote it. The earlier store is kept.\n{error}"
+                    ) from error
+        return running
+
+    def _stop_keeping_ports(self) -> bool:
+        """Stop for a while. The next start prefers the same ports, so that open clients find the server again."""
+        from teckel_graph.server import process
+
+        if self.status() and (record := state.read_record(self._folder)):
+            self._ports = (record.bolt_port, record.http_port)
+        return process.stop(self._folder)
 
     def _start(self) -> RunningServer:
         from teckel_graph.server import process
@@ -90,10 +138,13 @@ class ManagedServer:
         """One command at a time starts, stops, dumps or loads."""
         from filelock import FileLock, Timeout
 
+        from teckel_graph.server import dumps
+
         with self._system_errors():
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             try:
                 with FileLock(self._folder.control_lock, timeout=_WAIT_SECONDS):
+                    dumps.undo_unfinished_restore(self._folder)
                     yield
             except Timeout:
                 raise DatabaseUnavailable(

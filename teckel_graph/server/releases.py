@@ -22,6 +22,7 @@ class Release(NamedTuple):
     version: str
     main_class: str
     calls_out: tuple[str, ...]
+    quiet_period: str  # the setting for how long Bolt idles at a stop
     browser_version: str = "5.24.0"
 
     @property
@@ -34,13 +35,14 @@ class Release(NamedTuple):
 
 
 _TELEMETRY = ("dbms.usage_report.enabled", "client.allow_telemetry", "server.bolt.telemetry.enabled")
+_QUIET_PERIOD = "internal.dbms.bolt.netty_server_shutdown_quiet_period"
 _FLEET = ("dbms.fleet_manager.enabled", "server.fleet_discovery.enabled")
 
 DEFAULT_VERSION = "5.26.30"
 RELEASES = {
     release.version: release
     for release in (
-        Release(DEFAULT_VERSION, "org.neo4j.server.CommunityEntryPoint", _TELEMETRY),
-        Release("2026.08.1", "org.neo4j.server.Neo4jCommunity", _TELEMETRY + _FLEET),
+        Release(DEFAULT_VERSION, "org.neo4j.server.CommunityEntryPoint", _TELEMETRY, _QUIET_PERIOD),
+        Release("2026.08.1", "org.neo4j.server.Neo4jCommunity", _TELEMETRY + _FLEET, f"{_QUIET_PERIOD}_duration"),
     )
 }

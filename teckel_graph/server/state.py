@@ -17,6 +17,7 @@ from typing import IO
 
 HOST = "127.0.0.1"
 USERNAME = "neo4j"
+DATABASE = "neo4j"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,15 @@ class Folder:
     @property
     def data(self) -> Path:
         return self.path / "data"
+
+    @property
+    def displaced_data(self) -> Path:
+        """The earlier data, for as long as a restore has not succeeded."""
+        return self.path / "data.displaced"
+
+    @property
+    def has_store(self) -> bool:
+        return (self.data / "databases" / DATABASE).is_dir()
 
     @property
     def home_argument(self) -> str:

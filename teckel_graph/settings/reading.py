@@ -188,8 +188,9 @@ def _environments(top: Table) -> dict[str, Environment]:
 
 def _overlay(table: Table) -> str | None:
     pattern = table.text("overlay")
-    if pattern and not re.fullmatch(r"[^{}*]*\{stem\}[^{}*]*", pattern):
-        table.fail("overlay", "must hold {stem} once, and no other braces or *", 'write it like "{stem}.prod.yaml"')
-    elif pattern and re.fullmatch(r"(\./)?\{stem\}(\.ya?ml)?", pattern):
-        table.fail("overlay", "names the pipeline's own file", 'write it like "{stem}.prod.yaml"')
+    advice = 'write it like "{stem}.prod.yaml" or "prod/{stem}.yaml"'
+    if pattern and not re.fullmatch(r"[^{}*]*\{stem\}[^{}*]*\.ya?ml", pattern):
+        table.fail("overlay", "must name a YAML file, with {stem} once and no other braces or *", advice)
+    elif pattern and re.search(r"^/|(^|/)\.\./|^(\./)?\{stem\}\.ya?ml$", pattern):
+        table.fail("overlay", "must name another file in or below the pipeline's folder", advice)
     return pattern

@@ -17,9 +17,11 @@ from neo4j import exceptions
 from teckel_graph.diagnostics import DatabaseUnavailable, UsageError
 
 _SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
+_BOLT_PORT = 7687
 _CONNECT_SECONDS = 5.0
 # A cluster needs some seconds to elect a leader. A single server that is down is reported sooner.
 _RETRY_SECONDS = {"bolt": 2.0, "neo4j": 10.0}
+_SILENT = "does not answer. Check the host and port, and any firewall on the way."
 
 # Without a handler, Python prints each of the driver's retries.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -88,7 +90,7 @@ def endpoint(uri: str) -> tuple[str, str]:
     """What two URIs share if one's login may be sent to the other: host and port, and the kind of encryption."""
     scheme, rest = _split(uri)
     host = re.split(r"[/?#]", rest)[0].lower()
-    return host if re.search(r":\d+$", host) else f"{host}:7687", scheme.partition("+")[2]
+    return host if re.search(r":\d+$", host) else f"{host}:{_BOLT_PORT}", scheme.partition("+")[2]
 
 
 def _split(uri: str) -> tuple[str, str]:
@@ -102,7 +104,8 @@ def _driver(address: Address, retry_seconds: float | None) -> neo4j.Driver:
     unusable = UsageError(
         f"'{address.label}' is not a usable Neo4j URI. Write SCHEME://HOST:PORT, with one of {', '.join(_SCHEMES)}."
     )
-    if scheme not in _SCHEMES or not re.fullmatch(r"(\[[\w:.%]+\]|[\w.-]+)(:\d+)?/?(\?.*)?", rest):
+    match = re.fullmatch(r"(?:\[[\w:.%]+\]|[\w.-]+)(?::([0-9]{1,5}))?/?(?:\?.*)?", rest)
+    if scheme not in _SCHEMES or not match or not 0 < int(match[1] or _BOLT_PORT) < 1 << 16:
         raise unusable
     protocol = scheme.partition("+")[0]
     security: dict[str, Any] = {}
@@ -142,7 +145,7 @@ def _explain(error: Exception, address: Address) -> str | None:
     if isinstance(error, exceptions.IncompleteCommit):
         return "went away during a commit, which is either whole or absent. Run the command again."
     if isinstance(error, exceptions.ConnectionAcquisitionTimeoutError):
-        return "does not answer. Check the host and port, and any firewall on the way."
+        return _SILENT
     if isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired):
         return _explain_outage(error)
     if isinstance(error, exceptions.ConfigurationError):
@@ -173,6 +176,8 @@ def _explain_refusal(error: exceptions.Neo4jError, address: Address) -> str | No
         )
     if name in ("NotALeader", "ForbiddenOnReadOnlyDatabase", "WriteOnReadOnlyAccessDatabase"):
         return "takes no writes. For a cluster, use a neo4j:// URI, which finds the leader."
+    if name == "DatabaseUnavailable":
+        return "has the database offline. Try again shortly; if it stays so, the server's debug.log has the cause."
     if isinstance(error, exceptions.TransientError) or name in ("Terminated", "LockClientStopped"):
         return f"could not finish: {detail}. Run the command again."
     if ".DatabaseError." in code:
@@ -188,6 +193,8 @@ def _explain_outage(error: Exception) -> str:
                 f"has a certificate that is not trusted: {cause.verify_message.rstrip('.')}. "
                 "Use the host name that it was made for, and give a private authority with --ca-file."
             )
+    if any(isinstance(cause, TimeoutError) for cause in causes):
+        return _SILENT
     text = " ".join(map(str, causes))
     if "looks like HTTP" in text:
         return "answers in HTTP. Use the Bolt port, usually 7687."
