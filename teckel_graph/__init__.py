@@ -1,7 +1,8 @@
 """A lineage store for Teckel pipelines, on Neo4j. These names are the whole public API (`docs/python.md`)."""
 
 from teckel_graph.api.asking import impact, list_nodes, path, query, show, sources
-from teckel_graph.api.server import db_start, db_status, db_stop
+from teckel_graph.api.auditing import history, trim_history
+from teckel_graph.api.server import db_backup, db_restore, db_start, db_status, db_stop
 from teckel_graph.api.store import Store, open_store
 from teckel_graph.api.writing import ingest, remove, validate, verify
 from teckel_graph.diagnostics import DatabaseUnavailable, InvalidInput, TeckelGraphError, UnknownTarget, UsageError
@@ -13,9 +14,12 @@ __all__ = [
     "TeckelGraphError",
     "UnknownTarget",
     "UsageError",
+    "db_backup",
+    "db_restore",
     "db_start",
     "db_status",
     "db_stop",
+    "history",
     "impact",
     "ingest",
     "list_nodes",
@@ -25,6 +29,7 @@ __all__ = [
     "remove",
     "show",
     "sources",
+    "trim_history",
     "validate",
     "verify",
 ]

@@ -150,3 +150,52 @@ class Verification(TypedDict):
     pipelines: int
     nodes: int
     faults: list[dict[str, str]]
+
+
+class LogEntry(TypedDict):
+    """What one write did to one node. `change` is added, changed, removed, or kept for the state at a trim.
+
+    `tags` are those after it, and `pipelines` the first few changed ones that reach the node.
+    """
+
+    revision: int
+    time: str
+    command: str
+    source: str | None
+    commit: str | None
+    user: str | None
+    id: str
+    name: str
+    type: str
+    change: str
+    tags: list[str]
+    added: list[str]
+    removed: list[str]
+    details: list[str]
+    pipelines: list[str]
+
+
+class Period(TypedDict):
+    """A time in which a node held a tag. `lost` is None while it still does."""
+
+    id: str
+    name: str
+    type: str
+    gained: LogEntry
+    lost: LogEntry | None
+
+
+class History(TypedDict):
+    target: str | None
+    tag: str | None
+    since: str | None
+    until: str | None
+    trimmed_before: str | None
+    entries: list[LogEntry]
+    held: NotRequired[list[Period]]
+
+
+class Trimmed(TypedDict):
+    before: str
+    deleted: int
+    kept: int

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from teckel_graph.api.store import Store, Workspace, using
+from teckel_graph.diagnostics import UsageError
 from teckel_graph.results import ServerStatus
 
 if TYPE_CHECKING:
@@ -45,6 +47,30 @@ def db_status(*, store: Store | None = None) -> ServerStatus:
             "pid": None,
             "version": workspace.database.read(lambda tx: tx.run("store/version")[0]["version"]),
         }
+
+
+def db_backup(file: str | Path, *, store: Store | None = None) -> None:
+    """Dumps the managed Neo4j to a file. A running server pauses meanwhile."""
+    with using(store) as workspace:
+        _managed_in_use(workspace).backup(Path(file))
+
+
+def db_restore(file: str | Path, *, store: Store | None = None, overwrite: bool = False) -> None:
+    """Loads a dump into the managed Neo4j. Only with `overwrite` does it replace a store that is not empty."""
+    with using(store) as workspace:
+        _managed_in_use(workspace).restore(Path(file), overwrite=overwrite)
+
+
+def _managed_in_use(workspace: Workspace) -> ManagedServer:
+    """A backup of another store than the user's would look like one of theirs."""
+    from teckel_graph.connect import remote_address
+
+    if address := remote_address(workspace.settings, **workspace.server):
+        raise UsageError(
+            f"{address.label} is not the managed Neo4j. Use neo4j-admin on that server, or Aura's console."
+        )
+    workspace.close()
+    return _managed(workspace)
 
 
 def _managed(workspace: Workspace) -> ManagedServer:

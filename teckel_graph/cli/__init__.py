@@ -24,11 +24,14 @@ COMMANDS = {
     "show": "asking:show",
     "list": "asking:list_nodes",
     "query": "asking:query",
+    "history": "auditing:history",
     "sources": "asking:sources",
     "verify": "writing:verify",
     "db start": "server:start",
     "db stop": "server:stop",
     "db status": "server:status",
+    "db backup": "server:backup",
+    "db restore": "server:restore",
 }
 _GROUPS = {"db": "Run the managed local Neo4j.", "export": "Write lineage for other tools, or send it to them."}
 

@@ -1,4 +1,7 @@
-"""`db start`, `db stop` and `db status`."""
+"""The `db` commands that run the managed server."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -26,6 +29,22 @@ def status(store: Store, format: Format = "table") -> None:
     result = server.db_status(store=store)
     _report(result, format)
     raise typer.Exit(0 if result["running"] else DatabaseUnavailable.exit_code)
+
+
+def backup(store: Store, file: Annotated[Path, typer.Argument(metavar="FILE", help="The dump to write.")]) -> None:
+    """Dump the managed Neo4j to a file."""
+    server.db_backup(file, store=store)
+    emit(f"The store is backed up in {file}.")
+
+
+def restore(
+    store: Store,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A dump from db backup or neo4j-admin.")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a store that is not empty.")] = False,
+) -> None:
+    """Load a dump into the managed Neo4j."""
+    server.db_restore(file, store=store, overwrite=overwrite)
+    emit(f"The store is restored from {file}.")
 
 
 def _report(result: ServerStatus, format: str) -> None:

@@ -17,26 +17,31 @@ def resolve(transaction: Transaction, target: str, pipelines: bool = False) -> s
                 raise UnknownTarget(f"'{target}' is a pipeline. Name one of its assets: list --pipeline shows them.")
             return target
     named = [row["id"] for row in transaction.run("store/find-by-name", name=target)]
-    found = [id_ for id_ in named if "@" not in id_.rpartition("/")[2]] or named or _datasets(transaction, target)
-    if len(found) == 1:
-        return found[0]
-    if found:
+    if not named:
+        rows = transaction.run("store/find-by-id", ids=spellings(transaction, target))
+        named = sorted(id_ for id_, is_pipeline in rows if not is_pipeline)
+    if not named:
+        raise _unknown(transaction, target)
+    return only(target, named)
+
+
+def only(target: str, ids: list[str]) -> str:
+    """A bare name means the asset with the plain id."""
+    found = [id_ for id_ in ids if "@" not in id_.rpartition("/")[2]] or ids
+    if len(found) > 1:
         raise UnknownTarget(f"'{target}' may mean {len(found)} nodes. Give one of these ids:", found)
-    raise _unknown(transaction, target)
+    return found[0]
 
 
-def _datasets(transaction: Transaction, location: str) -> list[str]:
+def spellings(transaction: Transaction, location: str) -> list[str]:
+    """The dataset ids that a location may have. A relative path is another dataset in each source."""
     from teckel_graph.locations import normalise
     from teckel_graph.store.records import source_records
     from teckel_graph.store.source_settings import stored_settings, union
 
     by_source = stored_settings(source_records(transaction))
     settings = union(by_source)
-    # A relative path is another dataset in each source.
-    spellings = {id_ for source in by_source if (id_ := normalise(location, source, settings))}
-    return sorted(
-        id_ for id_, is_pipeline in transaction.run("store/find-by-id", ids=list(spellings)) if not is_pipeline
-    )
+    return list({id_ for source in by_source if (id_ := normalise(location, source, settings))})
 
 
 def _unknown(transaction: Transaction, target: str) -> UnknownTarget:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from teckel_graph.changelog import log
+from teckel_graph.changelog.entries import entries_of
 from teckel_graph.diagnostics import Diagnostic, InvalidInput
 from teckel_graph.lineage import RULES
 from teckel_graph.loader import git
@@ -44,6 +46,7 @@ def commit(transaction: Transaction, proposal: Proposal, author: Author, allow_u
     records.put_declarations(transaction, selection.declarations)
     if proposal.delta or selection.changes or transaction.state.get("rules", RULES) != RULES:
         transaction.set_state(revision=transaction.state["revision"] + 1, rules=RULES)
+        log.append(transaction, asdict(author), entries_of(proposal.delta, selection.changes))
 
 
 def untagging_errors(proposal: Proposal) -> list[Diagnostic]:

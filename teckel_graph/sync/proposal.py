@@ -125,7 +125,7 @@ def _respellings(transaction: Transaction, selection: Selection) -> Iterator[Dia
     """New spellings of a tag that differ from another only in case."""
     old = {tag for pipeline in selection.stored.values() for tag in declared_tags(pipeline)}
     changed = [row for row in selection.declarations if row["id"] in selection.changes]
-    offered = {tag: row["file"] for row in reversed(changed) for tag in row["tags"]}
+    offered = {tag: row["file"] for row in reversed(changed) for tag in row["spellings"]}
     if not (new := offered.keys() - old):
         return
     files = {row["tag"]: row["file"] for row in transaction.run("store/tag-spellings", without=list(selection.changes))}

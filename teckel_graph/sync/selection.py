@@ -147,7 +147,7 @@ def _offer(selection: Selection, pipeline: Pipeline, origin: Origin, stored: str
         if stored:
             selection.stored[pipeline.id] = Pipeline.from_json(stored)
     if text != stored or not is_recorded:
-        selection.declarations.append(origin._asdict() | {"json": text, "tags": declared_tags(pipeline)})
+        selection.declarations.append(origin._asdict() | {"json": text, "spellings": declared_tags(pipeline)})
 
 
 def declared_tags(pipeline: Pipeline) -> list[str]:

@@ -81,7 +81,9 @@ class Oracle:
             made = [(added["name"], None)] if name in added["expression"].split() else []
             return made + ([] if name == added["name"] else [(name, None)])
         if "select" in item or "group" in item:
-            kept, computed = item["select"]["columns"] if "select" in item else item["group"]["by"] + item["group"]["agg"]
+            kept, computed = (
+                item["select"]["columns"] if "select" in item else item["group"]["by"] + item["group"]["agg"]
+            )
             function, argument, alias = re.fullmatch(r"(\w+)\((\w)\) as (\w)", computed).groups()
             return [(name, None)] * (name == kept) + [(alias, function)] * (name == argument)
         return [(name, None)]
@@ -104,7 +106,9 @@ class Oracle:
         for item in document["transformation"]:
             read = self._declare(document, "transformation", item)
             body = next(value for value in item.values() if isinstance(value, dict))
-            names = body.get("sources") or ([body["from"]] if "from" in body else [body["left"], body["right"][0]["name"]])
+            names = body.get("sources") or (
+                [body["from"]] if "from" in body else [body["left"], body["right"][0]["name"]]
+            )
             for name in names:
                 read.update(self._meaning(name) if "://" in name else [local[name]])
         for item in document["output"]:
@@ -120,7 +124,9 @@ class Oracle:
 
     def _named(self, namespace, kind, name):
         documents = [document for document in self._documents if document["pipeline"].get("namespace") == namespace]
-        return [_node(document, kind, item) for document in documents for item in document[kind] if item["name"] == name]
+        return [
+            _node(document, kind, item) for document in documents for item in document[kind] if item["name"] == name
+        ]
 
     def _meaning(self, urn):
         namespace, name = urn.removeprefix("teckel://").split("/")

@@ -46,7 +46,9 @@ def _change(rng, store, documents, joins):
             teckel_graph.ingest("repo", prune=True, store=store)
         else:
             named = "namespace" in header
-            teckel_graph.remove(f"{header['namespace']}/{header['name']}" if named else f"local:{file.resolve()}", store=store)
+            teckel_graph.remove(
+                f"{header['namespace']}/{header['name']}" if named else f"local:{file.resolve()}", store=store
+            )
         return
     numbers = rng.sample(range(FILES), rng.choice([1, 1, 2, 3]))
     for number in numbers:

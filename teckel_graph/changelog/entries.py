@@ -1,0 +1,121 @@
+"""From a delta to the entries of the log. An entry holds the node's tags whole, so it needs no earlier one."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from teckel_graph.delta import Delta
+from teckel_graph.graph import (
+    COLUMN,
+    DATASET,
+    DECLARES,
+    DEPENDS_ON,
+    PIPELINE,
+    UNKNOWN_COLUMNS,
+    Node,
+    all_tags,
+    owner_of,
+)
+
+_MOST_CAUSES = 5
+# Told in other words, or of no interest to a reader.
+_UNTOLD = frozenset(("tags", "readerTags", "columnTags", "columnIds", "assumedColumnIds", "line", "urn"))
+_TOLD_IN_FULL = frozenset(("declaredTags", "removeTags", "owner", "type", "maturity", "datasets", "source", "file"))
+_COLUMNS = (COLUMN, UNKNOWN_COLUMNS)
+
+
+def entries_of(delta: Delta, pipelines: Collection[str]) -> list[dict[str, Any]]:
+    """`pipelines` are those whose own declarations changed. Empty lists are left out, as most would be."""
+    details = _column_details(delta)
+    for id_ in delta.changed:
+        if delta.after[id_].label not in _COLUMNS:
+            details[id_][:0] = _details(delta, id_)
+    changes = dict.fromkeys((*details, *(id_ for id_ in pipelines if id_ in delta.after)), "changed")
+    for change, ids, graph in (("added", delta.added, delta.after), ("removed", delta.removed, delta.before)):
+        changes |= {id_: change for id_ in ids if graph[id_].label not in _COLUMNS}
+    causes = _causes(delta, changes, pipelines)
+
+    entries = []
+    for id_, change in changes.items():
+        old, new = delta.before.get(id_), delta.after.get(id_)
+        had, has = (all_tags(node.properties) if node else set() for node in (old, new))
+        if change == "changed" and had == has and not details.get(id_) and id_ not in pipelines:
+            continue
+        node = new or delta.before[id_]
+        entry = {
+            "node": id_,
+            "nodeName": node.properties.get("name"),
+            "nodeType": node.properties.get("type", PIPELINE.lower()),
+            "change": change,
+            "held": sorted(has),
+            "gained": sorted(has - had),
+            "lost": sorted(had - has),
+            "details": details.get(id_),
+            "causes": causes.get(id_),
+        }
+        entries.append({key: value for key, value in entry.items() if value})
+    return entries
+
+
+def _details(delta: Delta, id_: str) -> Iterator[str]:
+    old, new = delta.before[id_].properties, delta.after[id_].properties
+    for key in sorted((old.keys() | new.keys()) - _UNTOLD):
+        if old.get(key) != new.get(key):
+            values = f" from {_shown(old.get(key))} to {_shown(new.get(key))}" if key in _TOLD_IN_FULL else ""
+            yield f"{key} changed{values}"
+    lost, gained = ({edge.target for edge in edges if edge.type == DEPENDS_ON} for edges in delta.edge_changes(id_))
+    yield from (f"now depends on {target}" for target in sorted(gained - lost))
+    yield from (f"no longer depends on {target}" for target in sorted(lost - gained))
+
+
+def _shown(value: Any) -> str:
+    return f"[{', '.join(map(str, value))}]" if isinstance(value, list) else "none" if value is None else str(value)
+
+
+def _column_details(delta: Delta) -> dict[str, list[str]]:
+    """By asset, for the assets that stay."""
+    details = defaultdict(list)
+    for id_ in (*delta.added, *delta.removed, *delta.changed) if delta.before else ():
+        old, new = delta.before.get(id_), delta.after.get(id_)
+        node = new or delta.before[id_]
+        if node.label != COLUMN or (asset := owner_of(id_)) not in delta.before or asset not in delta.after:
+            continue
+        had, has = (set(column.properties.get("tags", ())) if column else set() for column in (old, new))
+        told = ["added"] if old is None else ["removed"] if new is None else []
+        told += [f"gained {tag}" for tag in sorted(has - had)] + [f"lost {tag}" for tag in sorted(had - has)]
+        if told:
+            details[asset].append(f"column {node.properties.get('name')} {', '.join(told)}")
+    return details
+
+
+def _causes(delta: Delta, changed: Collection[str], pipelines: Collection[str]) -> dict[str, list[str]]:
+    """The first few of the changed pipelines that reach each changed node."""
+    causes: dict[str, list[str]] = {}
+    onward = defaultdict(set)
+    added = set(delta.added)
+
+    def reach(id_: str, by: Collection[str]) -> bool:
+        known = causes.get(id_, [])
+        causes[id_] = sorted({*known, *by})[:_MOST_CAUSES]
+        return causes[id_] != known
+
+    def is_own_news(node: Node) -> bool:
+        return node.id in added and node.label != DATASET
+
+    for graph in (delta.before, delta.after):
+        for pipeline in pipelines:
+            for id_ in (pipeline, *graph[pipeline].targets(DECLARES)) if pipeline in graph else ():
+                if id_ in changed:
+                    reach(id_, [pipeline])
+        for node in filter(None, map(graph.get, changed)):
+            if node.properties.get("type") == "input":  # a dataset counts what its readers declare
+                onward[node.id].update(node.properties.get("datasets", ()))
+            for target in () if is_own_news(node) else node.targets(DEPENDS_ON):
+                onward[target].add(node.id)
+    pending = list(causes)
+    while pending:
+        source = pending.pop()
+        pending += (id_ for id_ in onward.get(source, ()) if id_ in changed and reach(id_, causes[source]))
+    return causes
