@@ -7,7 +7,7 @@ server supplies nothing, so that a password never reaches a server that it was n
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from teckel_graph.store.connection import Address, endpoint
 
 
 class _Layer(NamedTuple):
-    """`password_hint` says where its password is set. `lacking` has the variable that a field needs, and is unset."""
+    """`password_hint` says where its password is set. `lacking` says why a field that it promises has no value."""
 
     password_hint: str
     uri: str | None = None
@@ -69,20 +69,21 @@ def remote_address(
     if uri is not None and not uri.strip():
         raise UsageError("The URI is empty. Give one, or leave it out.")
     layers = [_Layer("--password", uri, username, password, database, ca_file)]
-    variables = _read(env_file) if env_file else {}
+    variables = None
     if env_file:
+        variables = _read(env_file)
         layers.append(_standard_layer(variables, f"NEO4J_PASSWORD in {env_file}"))
     if settings.server and any(layer.uri for layer in layers):
         # The server is chosen, so what the settings lack to name theirs does not matter.
         with suppress(DatabaseUnavailable):
-            layers += list(_settings_layers(settings, settings.server, variables))
+            layers += _settings_layers(settings, settings.server, variables)
     elif settings.server:
         layers += _settings_layers(settings, settings.server, variables)
+    if env_file and not any(layer.uri for layer in layers):
+        raise DatabaseUnavailable(f"The env file {env_file} names no server. Add NEO4J_URI to it.")
     layers.append(_standard_layer(os.environ, "NEO4J_PASSWORD"))
     if chosen := next((layer.uri for layer in layers if layer.uri), None):
-        return _combine(chosen, layers, settings)
-    if env_file:
-        raise DatabaseUnavailable(f"The env file {env_file} names no server. Add NEO4J_URI to it.")
+        return _combine(chosen, layers)
     if username or password or database or ca_file:
         raise UsageError("A login, database or CA file is given, and no server. Add --uri, or set NEO4J_URI.")
     # How a CI job looks when one of its secrets is missing.
@@ -102,41 +103,50 @@ def _standard_layer(variables: Mapping[str, str], password_hint: str) -> _Layer:
     return _Layer(password_hint, uri, username, variables.get("NEO4J_PASSWORD"), database)
 
 
-def _settings_layers(settings: Settings, server: Server, given: Mapping[str, str]) -> Iterator[_Layer]:
-    """The settings' own keys, then their env file. An env file on the command line stands in for that one."""
-    filed = _read(server.env_file) if server.env_file and not given else {}
+def _settings_layers(settings: Settings, server: Server, given: Mapping[str, str] | None) -> list[_Layer]:
+    """The settings' own keys, then their env file. `given` is from the command line's, which stands in for that."""
+    filed = _read(server.env_file) if server.env_file and given is None else {}
     from_file = _standard_layer(filed, f"NEO4J_PASSWORD in {server.env_file}")
-    variables = {**os.environ, **filed, **given}
-    names = {"uri": server.uri_env, "username": server.username_env, "password": server.password_env}
-    values = {field: variables.get(name) for field, name in names.items() if name}
-    if server.uri_env and not (values["uri"] or "").strip():
-        raise _unset(server.uri_env, "uri", settings)
-    if not (uri := server.uri or values.get("uri") or from_file.uri):
-        raise DatabaseUnavailable(f"The env file of the server in {settings.file} names none. Add NEO4J_URI to it.")
-    yield _Layer(
+    scope = f" for environment '{settings.environment}'" if settings.environment else ""
+    found: dict[str, str] = {}
+    lacking: dict[str, str] = {}
+    uri = server.uri or (None if server.uri_env else from_file.uri)
+    for field, name in (("uri", server.uri_env), ("username", server.username_env), ("password", server.password_env)):
+        if not name:
+            continue
+        holder = next((each for each in (given or filed, os.environ) if each.get(name, "").strip()), {})
+        other = holder.get("NEO4J_URI") if name == "NEO4J_PASSWORD" else None
+        if not holder:
+            lacking[field] = f"{name} is not set, and {settings.file} names it as {field}_env{scope}. Set it."
+        elif other and endpoint(other) != endpoint(uri or found.get("uri", "")):
+            lacking[field] = (
+                f"NEO4J_PASSWORD goes with NEO4J_URI, which is not the server that {settings.file} names{scope}. "
+                "Unset NEO4J_URI, or give password_env a variable of its own."
+            )
+        else:
+            found[field] = holder[name]
+    if not (uri := uri or found.get("uri")):
+        unnamed = f"The env file for the server in {settings.file} names no server. Add NEO4J_URI to it."
+        raise DatabaseUnavailable(lacking.get("uri", unnamed))
+    own = _Layer(
         server.password_env or f"password_env in {settings.file}",
         uri,
-        server.username or values.get("username"),
-        values.get("password"),
+        server.username or found.get("username"),
+        found.get("password"),
         server.database,
         server.ca_file,
-        {field: name for field, name in names.items() if name and not values[field]},
+        lacking,
     )
-    yield from_file._replace(uri=from_file.uri or uri)
+    return [own, from_file._replace(uri=from_file.uri or uri)]
 
 
-def _unset(variable: str, field: str, settings: Settings) -> DatabaseUnavailable:
-    scope = f" for environment '{settings.environment}'" if settings.environment else ""
-    return DatabaseUnavailable(f"{variable} is not set, and {settings.file} names it as {field}_env{scope}. Set it.")
-
-
-def _combine(uri: str, layers: list[_Layer], settings: Settings) -> Address:
+def _combine(uri: str, layers: list[_Layer]) -> Address:
     fitting = [layer for layer in layers if not layer.uri or endpoint(layer.uri) == endpoint(uri)]
 
     def supplier(field: str) -> _Layer:
         for layer in fitting:
             if field in layer.lacking:
-                raise _unset(layer.lacking[field], field, settings)
+                raise DatabaseUnavailable(layer.lacking[field])
             if getattr(layer, field):
                 return layer
         # The variables are the best place to set it, unless they are another server's.

@@ -18,6 +18,7 @@ from typing import IO
 HOST = "127.0.0.1"
 USERNAME = "neo4j"
 DATABASE = "neo4j"
+_IN_USE: type[OSError] = PermissionError if sys.platform == "win32" else BlockingIOError
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +142,7 @@ def is_alive(folder: Folder) -> bool:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except (FileNotFoundError, NotADirectoryError):
         return False
-    except PermissionError if sys.platform == "win32" else BlockingIOError:
+    except _IN_USE:
         return True
     return False
 

@@ -15,12 +15,14 @@ _RULE_SEVERITIES: tuple[RuleSeverity, ...] = (*_SEVERITIES, "off")
 _PLACES = ("dataset", "exposure", "namespace", "enrich")
 # Each kind of policy, with the keys that go with it.
 _KINDS = {"deny": _PLACES, "require_owner": (), "restrict_removal": ("allow",)}
+POLICY_KEYS = ("name", "severity", *_KINDS, *_PLACES, "allow")
+WAIVER_KEYS = ("rule", "node", "reason", "until")
 
 
 def read_policies(top: Table, misplaced: Mapping[str, str]) -> tuple[Policy, ...]:
     policies: list[Policy] = []
     for table in top.tables("policy"):
-        table.allow_only(("name", "severity", *_KINDS, *_PLACES, "allow"), misplaced)
+        table.allow_only(POLICY_KEYS, misplaced)
         table.require("name")
         _check_kind(table)
         policy = _policy(table)
@@ -34,16 +36,22 @@ def _policy(table: Table) -> Policy:
     return Policy(
         name=table.text("name") or "",
         severity=table.choice("severity", _SEVERITIES) or "error",
-        deny=table.text("deny"),
+        deny=_tag(table, "deny"),
         dataset=tuple(map(scrub_location, table.texts("dataset"))),
         exposure=table.texts("exposure"),
         namespace=table.texts("namespace"),
         enrich=tuple(map(scrub_location, table.texts("enrich"))),
-        require_owner=table.text("require_owner"),
-        restrict_removal=table.text("restrict_removal"),
+        require_owner=_tag(table, "require_owner"),
+        restrict_removal=_tag(table, "restrict_removal"),
         allow=table.texts("allow"),
         line=table.line,
     )
+
+
+def _tag(table: Table, key: str) -> str | None:
+    if (tag := table.text(key)) and ("*" in tag or "," in tag):
+        table.fail(key, "must be one tag, and no pattern or list", "write one policy for each tag")
+    return tag
 
 
 def _check_kind(table: Table) -> None:
@@ -70,7 +78,7 @@ def read_waivers(top: Table, policies: Sequence[Policy], misplaced: Mapping[str,
     known = [*RULE_NAMES, *(policy.name for policy in policies if policy.name)]
     waivers = []
     for table in top.tables("waiver"):
-        table.allow_only(("rule", "node", "reason", "until"), misplaced)
+        table.allow_only(WAIVER_KEYS, misplaced)
         table.require("rule", "node", "reason")
         if (rule := table.text("rule")) and rule not in known:
             advice = did_you_mean(rule, known) or f"use one of {', '.join(known)}"

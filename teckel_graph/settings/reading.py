@@ -17,9 +17,9 @@ from teckel_graph.settings.table import Table
 from teckel_graph.settings.text import decode
 
 _PLAIN_KEYS = ("source", "base", "masking_functions", "protected_tags", "stale_after")
-_TOP_KEYS = (*_PLAIN_KEYS, "aliases", "dataset_tags", "variables", "server", "env", "policy", "rules", "waiver")
-_ENVIRONMENT_KEYS = ("server", "variables", "overlay", "base", "aliases", "dataset_tags")
-_SERVER_KEYS = ("uri", "uri_env", "username", "username_env", "password_env", "database", "ca_file", "env_file")
+TOP_KEYS = (*_PLAIN_KEYS, "aliases", "dataset_tags", "variables", "server", "env", "policy", "rules", "waiver")
+ENVIRONMENT_KEYS = ("server", "variables", "overlay", "base", "aliases", "dataset_tags")
+SERVER_KEYS = ("uri", "uri_env", "username", "username_env", "password_env", "database", "ca_file", "env_file")
 
 # In TOML a key belongs to the last [table] above it, which is easily overlooked.
 _DRIFTED = dict.fromkeys(_PLAIN_KEYS, "move it above the first [table] of the file") | {
@@ -27,7 +27,7 @@ _DRIFTED = dict.fromkeys(_PLAIN_KEYS, "move it above the first [table] of the fi
 }
 _MISPLACED = {
     **_DRIFTED,
-    **dict.fromkeys(_SERVER_KEYS, "move it below [server] or [env.NAME.server]"),
+    **dict.fromkeys(SERVER_KEYS, "move it below [server] or [env.NAME.server]"),
     "password": "no password belongs in this file; name its variable with password_env below [server]",
 }
 _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
@@ -35,7 +35,7 @@ _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 def read_settings(file: Path) -> Settings:
     top = _parse(file)
-    top.allow_only(_TOP_KEYS, _MISPLACED)
+    top.allow_only(TOP_KEYS, _MISPLACED)
     policies = read_policies(top, _DRIFTED)
     settings = Settings(
         file=file,
@@ -142,7 +142,7 @@ def _server(parent: Table) -> Server | None:
     table = parent.table("server")
     if not isinstance(parent.values.get("server"), dict):
         return None
-    table.allow_only(_SERVER_KEYS, _MISPLACED)
+    table.allow_only(SERVER_KEYS, _MISPLACED)
     if not any(key in table for key in ("uri", "uri_env", "env_file")):
         table.fail(None, "names no server", "add uri, uri_env or env_file")
     for key in ("uri", "username"):
@@ -179,7 +179,7 @@ def _environments(top: Table) -> dict[str, Environment]:
         elif name.lower() in map(str.lower, environments):
             tables.fail(name, "differs from another environment only in case", "keep one spelling")
         table = tables.table(name)
-        table.allow_only(_ENVIRONMENT_KEYS, _MISPLACED)
+        table.allow_only(ENVIRONMENT_KEYS, _MISPLACED)
         environments[name] = Environment(
             _server(table), _variables(table), _overlay(table), _base(table), _aliases(table), _dataset_tags(table)
         )
