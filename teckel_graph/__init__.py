@@ -2,8 +2,10 @@
 
 from teckel_graph.api.asking import impact, list_nodes, path, query, show, sources
 from teckel_graph.api.auditing import history, trim_history
+from teckel_graph.api.openlineage import export_openlineage
 from teckel_graph.api.server import db_backup, db_restore, db_start, db_status, db_stop
 from teckel_graph.api.store import Store, open_store
+from teckel_graph.api.viewing import db_browser, view
 from teckel_graph.api.writing import ingest, remove, validate, verify
 from teckel_graph.diagnostics import DatabaseUnavailable, InvalidInput, TeckelGraphError, UnknownTarget, UsageError
 
@@ -16,9 +18,11 @@ __all__ = [
     "UsageError",
     "db_backup",
     "db_restore",
+    "db_browser",
     "db_start",
     "db_status",
     "db_stop",
+    "export_openlineage",
     "history",
     "impact",
     "ingest",
@@ -32,4 +36,5 @@ __all__ = [
     "trim_history",
     "validate",
     "verify",
+    "view",
 ]

@@ -27,9 +27,12 @@ COMMANDS = {
     "history": "auditing:history",
     "sources": "asking:sources",
     "verify": "writing:verify",
+    "export openlineage": "openlineage:openlineage",
+    "view": "viewing:view",
     "db start": "server:start",
     "db stop": "server:stop",
     "db status": "server:status",
+    "db browser": "viewing:browser",
     "db backup": "server:backup",
     "db restore": "server:restore",
 }

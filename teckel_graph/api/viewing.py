@@ -1,0 +1,84 @@
+"""Functions that make something to look at. Opening it is left to the caller."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from teckel_graph.api.store import Store, using
+from teckel_graph.diagnostics import UsageError
+
+if TYPE_CHECKING:
+    from teckel_graph.store.database import Transaction
+
+
+class Page(TypedDict):
+    """`target` is the id that the page opens at."""
+
+    file: str
+    target: str | None
+
+
+class BrowserLink(TypedDict):
+    """`served` is false where `url` is Neo4j's hosted Browser. `files` are the style and the queries, if saved."""
+
+    url: str
+    served: bool
+    uri: str
+    username: str
+    password_file: str | None
+    files: list[str]
+
+
+def view(target: str | None = None, *, store: Store | None = None, output: str | Path | None = None) -> Page:
+    """Writes the lineage page to `output`, or to a new temporary file. The target may be a pipeline."""
+    import tempfile
+
+    from teckel_graph.reports.page import page
+    from teckel_graph.store.viewing import whole_store
+
+    with using(store) as workspace:
+        stale_after = workspace.settings.stale_after
+        start, (graph, gaps) = workspace.database.read(lambda tx: (_resolve(tx, target), whole_store(tx, stale_after)))
+    html = page(graph, start, gaps).encode()
+    if output is None:
+        with tempfile.NamedTemporaryFile(prefix="lineage-", suffix=".html", delete=False) as file:
+            output = file.name
+    return {"file": _write(Path(output), html), "target": start}
+
+
+def db_browser(target: str | None = None, *, store: Store | None = None, save: str | Path | None = None) -> BrowserLink:
+    """A link to Neo4j Browser, with a query that draws the target. `save` is a folder for Browser's style and queries."""
+    from teckel_graph.connect import managed_server, remote_address
+    from teckel_graph.server.browser import browser_url
+    from teckel_graph.store import browser
+
+    with using(store) as workspace:
+        remote = remote_address(workspace.settings, **workspace.server)
+        managed = managed_server(workspace.settings)
+        server = remote or managed.start()
+        start, query = workspace.database.read(lambda tx: (id_ := _resolve(tx, target), browser.first_query(tx, id_)))
+    files = [_write(Path(save, name), data) for name, data in browser.imports(start).items()] if save else []
+    return {
+        "url": browser_url(server, query),
+        "served": remote is None,
+        "uri": remote.label if remote else server.uri,
+        "username": server.username,
+        "password_file": None if remote else str(managed.password_file),
+        "files": files,
+    }
+
+
+def _resolve(transaction: Transaction, target: str | None) -> str | None:
+    from teckel_graph.store.targets import resolve
+
+    return None if target is None else resolve(transaction, target, pipelines=True)
+
+
+def _write(path: Path, data: bytes) -> str:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
+    return str(path.absolute())

@@ -1,0 +1,90 @@
+"""A graph as the page's scripts read it (`scripts/estate.js`). Empty values are left out.
+
+A reference is a position in `nodes` followed by `columns`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from teckel_graph.graph import (
+    ASSET,
+    COLUMN,
+    DATASET,
+    DECLARES,
+    DEPENDS_ON,
+    DERIVED_FROM,
+    EXPOSURE,
+    HAS_COLUMN,
+    HAS_UNKNOWN_COLUMNS,
+    PIPELINE,
+    UNKNOWN_COLUMNS,
+    USES,
+    Graph,
+    Node,
+)
+from teckel_graph.results import Gap
+
+# Only what the page shows. A page gets passed on, so options, `meta` and definitions stay behind.
+_SHOWN = frozenset(
+    ("name", "type", "description", "owner", "ownerEmail", "operation", "format", "mode", "kind", "url", "consumer")
+).union(
+    ("namespace", "source", "file", "line", "schedule", "freshness", "maturity", "except"),
+    ("tags", "declaredTags", "removeTags", "readerTags", "columnTags"),
+)
+_STEERS, _CERTAIN, _BY_NAME = 1, 2, 4
+
+
+def content(graph: Graph, start: str | None, gaps: Sequence[Gap]) -> dict[str, Any]:
+    pipelines = _labelled(graph, PIPELINE)
+    nodes = _labelled(graph, ASSET, DATASET, EXPOSURE)
+    columns = _labelled(graph, COLUMN, UNKNOWN_COLUMNS)
+    places = {node.id: place for place, node in enumerate([*nodes, *columns])}
+    return {
+        "start": start,
+        "written": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        "gaps": [gap["message"] for gap in gaps],
+        "pipelines": [_pipeline(pipeline, places) for pipeline in pipelines],
+        "nodes": [_node(node, places) for node in nodes],
+        "columns": [_shown(column, links=_links(column, places), unknown=column.label != COLUMN) for column in columns],
+    }
+
+
+def _labelled(graph: Graph, *labels: str) -> list[Node]:
+    return [graph[id_] for id_ in sorted(id_ for id_, node in graph.items() if node.label in labels)]
+
+
+def _pipeline(pipeline: Node, places: Mapping[str, int]) -> dict[str, Any]:
+    declares = [[places[edge.target], edge.properties.get("line")] for edge in pipeline.edges if edge.type == DECLARES]
+    return _shown(pipeline, id=pipeline.id, declares=sorted(declares, key=lambda pair: pair[0]))
+
+
+def _node(node: Node, places: Mapping[str, int]) -> dict[str, Any]:
+    return _shown(
+        node,
+        id=node.id,
+        reads=sorted(places[target] for target in node.targets(DEPENDS_ON) if target in places),
+        owns=sorted(places[edge.target] for edge in node.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS)),
+        carries=[places[id_] for id_ in node.properties.get("columnIds", ()) if id_ in places],
+        links=_links(node, places),
+    )
+
+
+def _links(node: Node, places: Mapping[str, int]) -> list[list[int]]:
+    return sorted(
+        [
+            places[edge.target],
+            _STEERS * (edge.type == USES)
+            + _CERTAIN * edge.properties.get("certain", True)
+            + _BY_NAME * edge.properties.get("byName", False),
+        ]
+        for edge in node.edges
+        if edge.type in (DERIVED_FROM, USES) and edge.target in places
+    )
+
+
+def _shown(node: Node, **more: Any) -> dict[str, Any]:
+    own = {key: value for key, value in node.properties.items() if key in _SHOWN}
+    return {key: value for key, value in (own | more).items() if value}

@@ -1,0 +1,19 @@
+"""Reads all that the lineage page shows."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+
+from teckel_graph.graph import DATASET, Graph
+from teckel_graph.results import Gap
+from teckel_graph.store.database import Transaction
+from teckel_graph.store.gaps import find_gaps
+from teckel_graph.store.reading import read_graph
+
+
+def whole_store(transaction: Transaction, stale_after: timedelta) -> tuple[Graph, list[Gap]]:
+    """The graph, and every gap that an impact in either direction could report."""
+    graph = read_graph(transaction)
+    datasets = [node.id for node in graph.values() if node.label == DATASET]
+    gaps = [gap for upstream in (False, True) for gap in find_gaps(transaction, (), datasets, stale_after, upstream)]
+    return graph, list({gap["message"]: gap for gap in gaps}.values())
