@@ -2,6 +2,7 @@
 
 from teckel_graph.api.asking import impact, list_nodes, path, query, show, sources
 from teckel_graph.api.auditing import history, trim_history
+from teckel_graph.api.exporting import export_catalog, export_for, export_json, export_manifest, push_to
 from teckel_graph.api.openlineage import export_openlineage
 from teckel_graph.api.server import db_backup, db_restore, db_start, db_status, db_stop
 from teckel_graph.api.store import Store, open_store
@@ -17,11 +18,15 @@ __all__ = [
     "UnknownTarget",
     "UsageError",
     "db_backup",
-    "db_restore",
     "db_browser",
+    "db_restore",
     "db_start",
     "db_status",
     "db_stop",
+    "export_catalog",
+    "export_for",
+    "export_json",
+    "export_manifest",
     "export_openlineage",
     "history",
     "impact",
@@ -29,6 +34,7 @@ __all__ = [
     "list_nodes",
     "open_store",
     "path",
+    "push_to",
     "query",
     "remove",
     "show",

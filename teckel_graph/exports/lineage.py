@@ -6,7 +6,7 @@ Each search meets a node once for each way of depending on it, so no path is enu
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from teckel_graph.graph import (
     Edge,
     Graph,
     Node,
+    owner_of,
+    short_hash,
 )
 
 # As a column's name: all of an asset's columns that no file names.
@@ -70,20 +72,25 @@ class Lineage:
         self.asset = graph[asset]
         self.reads = sorted(reads)
         self.steps = sorted(steps)
-        self._holders: dict[str, list[str]] = defaultdict(list)
+        self._holders: dict[str, dict[str, str | None]] = defaultdict(dict)
         for read in self.reads:
+            names = column_names(graph, graph[read])
             for id_ in _held(graph[read]):
-                self._holders[id_].append(read)
+                self._holders[id_][read] = names.get(id_)
 
     def columns(self) -> dict[str, list[Source]]:
         """The sources of each known column of the asset, by its name, in the order of its schema."""
-        nodes = columns_of(self._graph, self.asset)
-        return {node.properties["name"]: self._search([(node.id, node.properties["name"], _Way())]) for node in nodes}
+        return {
+            name: self._search([(id_, self._graph[id_].properties["name"], _Way())])
+            for id_, name in column_names(self._graph, self.asset).items()
+        }
 
     def unnamed(self, name: str = UNKNOWN) -> list[Source]:
         """The sources of a column that only a later reader names, or of all such columns."""
         rests = unknown_columns_of(self._graph, self.asset, name)
-        return self._search([(rest.id, name, _Way(doubtful=len(rests) > 1 and name != UNKNOWN)) for rest in rests])
+        # A step has several where either side of a join may hold the name. Those of an input are all the same data.
+        doubtful = len(rests) > 1 and name != UNKNOWN and self.asset.properties["type"] != "input"
+        return self._search([(rest.id, name, _Way(doubtful=doubtful)) for rest in rests])
 
     def steering(self) -> list[Source]:
         """The columns that decide which rows the asset has, or their order: join keys, filters and the like."""
@@ -98,9 +105,9 @@ class Lineage:
             if holders := self._holders.get(id_):
                 # Where both sides of a join pass one column on, the store does not say which of them is read.
                 way = way._replace(doubtful=way.doubtful or len(holders) > 1)
-                for holder in holders:
-                    known = found.get((holder, name, way.steers), way)
-                    found[holder, name, way.steers] = min(known, way)._replace(doubtful=known.doubtful and way.doubtful)
+                for holder, name_there in holders.items():
+                    known = found.get(key := (holder, name_there or name, way.steers), way)
+                    found[key] = min(known, way)._replace(doubtful=known.doubtful and way.doubtful)
                 continue
             for visit in self._next(self._graph[id_], name, way):
                 if visit not in seen:
@@ -145,6 +152,22 @@ def declared_by(graph: Graph, pipeline: Node, type: str) -> list[Node]:
 def columns_of(graph: Graph, asset: Node) -> list[Node]:
     """An asset's known columns in the order of its schema, those that only pass through it included."""
     return [graph[id_] for id_ in _held(asset) if graph[id_].label == COLUMN]
+
+
+def column_names(graph: Graph, asset: Node) -> dict[str, str]:
+    """A distinct name for each of `columns_of`, by id. Namesakes from the sides of a join are `a.id` and `b.id`."""
+    nodes = columns_of(graph, asset)
+    counts = Counter(node.properties["name"].lower() for node in nodes)
+    names: dict[str, str] = {}
+    for node in nodes:
+        name = node.properties["name"]
+        if counts[name.lower()] > 1:
+            name = f"{owner_of(node.id).rpartition('/')[2]}.{name}"
+            if counts[name.lower()]:
+                name += f".{short_hash(node.id)}"
+            counts[name.lower()] = 1
+        names[node.id] = name
+    return names
 
 
 def unknown_columns_of(graph: Graph, asset: Node, name: str = UNKNOWN) -> list[Node]:

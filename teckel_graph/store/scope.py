@@ -14,7 +14,6 @@ from teckel_graph.graph import (
     DEPENDS_ON,
     HAS_COLUMN,
     HAS_UNKNOWN_COLUMNS,
-    PIPELINE,
     UNKNOWN_COLUMNS,
     Graph,
     Node,
@@ -41,29 +40,35 @@ class Scope:
 
 
 def read_scope(transaction: Transaction, namespace: str | None = None, pipeline: str | None = None) -> Scope:
-    """`pipeline` is an id, or a name that only one pipeline has."""
+    found = find_pipelines(transaction, namespace, pipeline)
+    if namespace is None and pipeline is None:
+        return _scope(read_graph(transaction), found, None, is_whole=True)
+    return _read_pipelines(transaction, found, found[min(found)])
+
+
+def find_pipelines(transaction: Transaction, namespace: str | None, pipeline: str | None) -> dict[str, str | None]:
+    """Their namespaces, by id. `pipeline` is an id, or a name that only one pipeline has."""
     if namespace is not None and pipeline is not None:
         raise UsageError("Give --namespace or --pipeline, not both.")
+    rows = transaction.run("store/pipeline-names")
+    known = {id_: own for id_, own, _ in rows}
     if namespace is None and pipeline is None:
-        graph = read_graph(transaction)
-        return _scope(graph, [node.id for node in graph.values() if node.label == PIPELINE], None, is_whole=True)
-    known = [tuple(row) for row in transaction.run("store/pipeline-names")]
+        return known
     if not known:
         raise UnknownTarget("The store is empty. Fill it with: teckel-graph ingest FOLDER")
     if namespace is not None:
-        if not (ids := [id_ for id_, own, _ in known if own == namespace]):
-            raise _unknown("namespace", namespace, {own for _, own, _ in known if own})
-        return read_pipelines(transaction, ids, namespace)
-    found = [row for row in known if row[0] == pipeline] or [row for row in known if row[2] == pipeline]
-    if not found:
-        raise _unknown("pipeline", str(pipeline), {id_ for id_, _, _ in known})
-    if len(found) > 1:
-        message = f"'{pipeline}' may mean {len(found)} pipelines. Give one of these ids:"
-        raise UnknownTarget(message, sorted(id_ for id_, _, _ in found))
-    return read_pipelines(transaction, [found[0][0]], found[0][1])
+        if namespace not in known.values():
+            raise _unknown("namespace", namespace, set(filter(None, known.values())))
+        return {id_: own for id_, own in known.items() if own == namespace}
+    ids = [pipeline] if pipeline in known else sorted(id_ for id_, _, name in rows if name == pipeline)
+    if not ids:
+        raise _unknown("pipeline", str(pipeline), known)
+    if len(ids) > 1:
+        raise UnknownTarget(f"'{pipeline}' may mean {len(ids)} pipelines. Give one of these ids:", map(str, ids))
+    return {id_: own for id_, own in known.items() if id_ in ids}
 
 
-def read_pipelines(transaction: Transaction, ids: Collection[str], namespace: str | None = None) -> Scope:
+def _read_pipelines(transaction: Transaction, ids: Collection[str], namespace: str | None) -> Scope:
     graph = read_region(transaction, ids)
     inside = set(graph)
 

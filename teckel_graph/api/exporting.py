@@ -1,0 +1,165 @@
+"""Exports. Each covers the whole store, a `namespace` or a `pipeline`, and writes nothing to the store."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from teckel_graph.api.store import Store, using
+from teckel_graph.diagnostics import UsageError
+
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from teckel_graph.exports.catalogs.entities import Entities
+    from teckel_graph.exports.catalogs.plan import Selection
+    from teckel_graph.exports.catalogs.server import Server
+    from teckel_graph.store.database import Transaction
+    from teckel_graph.store.scope import Scope
+
+CATALOGS = ("datahub", "openmetadata", "atlas")
+TIMEOUT = 60.0
+
+
+class Pushed(TypedDict):
+    """`entities` counts the pipelines, assets, datasets and exposures that are now up to date. `removed` are ids."""
+
+    target: str
+    url: str
+    entities: int
+    removed: list[str]
+
+
+class Skipped(TypedDict):
+    pipeline: str
+    reason: str
+
+
+class CatalogExport(TypedDict):
+    """`documents` by target where no URL is given, and otherwise `pushed`."""
+
+    documents: dict[str, Any]
+    pushed: list[Pushed]
+    skipped: list[Skipped]
+
+
+def export_json(
+    *, store: Store | None = None, namespace: str | None = None, pipeline: str | None = None
+) -> dict[str, Any]:
+    """Assets and edges, in the shape of the Teckel manual."""
+    from teckel_graph.exports.documents import lineage_document
+
+    return lineage_document(_scope(store, namespace, pipeline))
+
+
+def export_manifest(
+    *, store: Store | None = None, namespace: str | None = None, pipeline: str | None = None
+) -> dict[str, Any]:
+    """All metadata and all edges."""
+    from teckel_graph.exports.documents import manifest
+
+    return manifest(_scope(store, namespace, pipeline))
+
+
+def export_for(
+    target: str, *, store: Store | None = None, namespace: str | None = None, pipeline: str | None = None
+) -> Any:
+    """The file for `datahub`, `openmetadata` or `atlas`."""
+    from teckel_graph.exports.catalogs.plan import make_plan
+
+    return _catalog(target).document(make_plan(*_entities(store, namespace, pipeline)))
+
+
+def push_to(
+    target: str,
+    url: str,
+    *,
+    store: Store | None = None,
+    namespace: str | None = None,
+    pipeline: str | None = None,
+    timeout: float = TIMEOUT,
+) -> Pushed:
+    """Brings a catalog up to date, with the credential that the environment holds for it."""
+    return _push(target, _server(target, url, timeout), *_entities(store, namespace, pipeline))
+
+
+def export_catalog(
+    urls: Mapping[str, str] | None = None,
+    *,
+    store: Store | None = None,
+    namespace: str | None = None,
+    pipeline: str | None = None,
+    timeout: float = TIMEOUT,
+) -> CatalogExport:
+    """Each pipeline for the catalog that its `catalog.target` names. With `urls`, by target, it pushes."""
+    from teckel_graph.exports.catalogs.plan import make_plan
+    from teckel_graph.graph import PIPELINE
+
+    servers = {target: _server(target, url, timeout) for target, url in (urls or {}).items()}
+    entities, selection = _entities(store, namespace, pipeline)
+    uses = [e.uses[0] for e in entities.values() if e.label == PIPELINE and selection.covers(e.uses)]
+    targets = list(servers) or [target for target in CATALOGS if any(use.target == target for use in uses)]
+    skipped = [Skipped(pipeline=use.pipeline, reason=_reason(use.target)) for use in uses if use.target not in targets]
+    result = CatalogExport(documents={}, pushed=[], skipped=skipped)
+    for target in targets:
+        own = replace(selection, target=target)
+        if servers:
+            result["pushed"].append(_push(target, servers[target], entities, own))
+        else:
+            result["documents"][target] = _catalog(target).document(make_plan(entities, own))
+    return result
+
+
+def _reason(target: str | None) -> str:
+    if target is None:
+        return "it has no catalog.target"
+    if target in CATALOGS:
+        return f"no URL is given for {target}"
+    return f"its catalog.target '{target}' is none of {', '.join(CATALOGS)}"
+
+
+def _scope(store: Store | None, namespace: str | None, pipeline: str | None) -> Scope:
+    from teckel_graph.store.scope import read_scope
+
+    with using(store) as workspace:
+        return workspace.database.read(lambda transaction: read_scope(transaction, namespace, pipeline))
+
+
+def _entities(store: Store | None, namespace: str | None, pipeline: str | None) -> tuple[Entities, Selection]:
+    """Those of the whole store, so that an entity is the same whichever scope it is pushed in."""
+    from teckel_graph.exports.catalogs.entities import entities_of
+    from teckel_graph.exports.catalogs.plan import Selection
+    from teckel_graph.graph import Graph
+    from teckel_graph.store.reading import read_graph
+    from teckel_graph.store.records import source_records
+    from teckel_graph.store.scope import find_pipelines
+
+    def read(transaction: Transaction) -> tuple[Graph, Selection]:
+        ids = find_pipelines(transaction, namespace, pipeline)
+        sources = frozenset(source_records(transaction))
+        return read_graph(transaction), Selection(sources, namespace, None if pipeline is None else min(ids))
+
+    with using(store) as workspace:
+        graph, selection = workspace.database.read(read)
+    return entities_of(graph), selection
+
+
+def _catalog(target: str) -> ModuleType:
+    if target not in CATALOGS:
+        raise UsageError(f"The catalog must be one of {', '.join(CATALOGS)}.")
+    return import_module(f"teckel_graph.exports.catalogs.{target}")
+
+
+def _server(target: str, url: str, timeout: float) -> Server:
+    from teckel_graph.exports.catalogs.server import Server
+
+    return Server(_catalog(target).API, url, timeout)
+
+
+def _push(target: str, server: Server, entities: Entities, selection: Selection) -> Pushed:
+    with server.opened():
+        plan = _catalog(target).push(server, entities, selection)
+    removed = sorted(set(plan.remove.values()) - entities.keys())
+    return Pushed(target=target, url=server.url, entities=len(plan.write), removed=removed)

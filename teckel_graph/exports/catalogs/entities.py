@@ -1,0 +1,108 @@
+"""The store in the terms that all catalogs share: an entity for each node that a user can name, with what it reads."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from teckel_graph.exports.catalogs.columns import Column, catalog_columns
+from teckel_graph.graph import ASSET, DATASET, DECLARES, DEPENDS_ON, EXPOSURE, PIPELINE, Graph, Node, all_tags
+
+_SHOWN = (
+    *("type", "kind", "namespace", "operation", "definition", "format", "mode", "path", "url", "maturity", "freshness"),
+    *("schedule", "version", "source", "file", "ownerEmail", "declaredTags", "removeTags", "links", "contacts", "meta"),
+)
+
+
+class Use(NamedTuple):
+    """A pipeline that an entity belongs to. `target` is its `catalog.target`."""
+
+    pipeline: str
+    namespace: str | None
+    source: str
+    target: str | None
+
+
+class Owner(NamedTuple):
+    name: str
+    type: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """`label` is the node's. `folder` is the `catalog.namespace` of its first pipeline, and `url` a web address."""
+
+    id: str
+    label: str
+    name: str
+    description: str | None
+    owner: Owner | None
+    tags: list[str]
+    url: str | None
+    folder: str | None
+    properties: dict[str, str]
+    uses: list[Use]
+    reads: list[str]
+    columns: list[Column]
+
+    @property
+    def all_tags(self) -> set[str]:
+        return set(self.tags).union(*(column.tags for column in self.columns))
+
+
+Entities = Mapping[str, Entity]
+
+
+def entities_of(graph: Graph) -> dict[str, Entity]:
+    """Takes the whole store: a column that only a later reader names is shown on every asset that it comes through."""
+    nodes = [graph[id_] for id_ in sorted(graph) if graph[id_].label in (PIPELINE, ASSET, DATASET, EXPOSURE)]
+    uses, folders = defaultdict[str, list[Use]](list), dict[str, str | None]()
+    for pipeline in (node for node in nodes if node.label == PIPELINE):
+        catalog = json.loads(pipeline.properties.get("catalog", "{}"))
+        target, folder = (str(catalog.get(key) or "").strip() or None for key in ("target", "namespace"))
+        use = Use(
+            pipeline.id, pipeline.properties.get("namespace"), pipeline.properties["source"], target and target.lower()
+        )
+        for id_ in _members(graph, pipeline):
+            uses[id_].append(use)
+            if graph[id_].label != DATASET and graph[id_].properties.get("type") != "unresolved":
+                folders.setdefault(id_, folder)
+    columns = catalog_columns(graph)
+    return {node.id: _entity(node, uses[node.id], folders.get(node.id), columns.get(node.id, [])) for node in nodes}
+
+
+def _members(graph: Graph, pipeline: Node) -> set[str]:
+    members = {pipeline.id}
+    for id_ in pipeline.targets(DECLARES):
+        waits_for = (read for read in graph[id_].targets(DEPENDS_ON) if graph[read].properties["type"] == "unresolved")
+        members.update([id_], graph[id_].properties.get("datasets", ()), waits_for)
+    return members
+
+
+def _entity(node: Node, uses: list[Use], folder: str | None, columns: list[Column]) -> Entity:
+    values = node.properties
+    shown = {key: values[key] for key in _SHOWN if values.get(key)} | {"id": node.id}
+    if node.label != PIPELINE and uses:
+        shown["pipelines"] = [use.pipeline for use in uses]
+    url = values.get("url", "") if node.label == EXPOSURE else ""
+    return Entity(
+        id=node.id,
+        label=node.label,
+        name=values["name"],
+        description=values.get("description"),
+        owner=Owner(values["owner"], values.get("ownerType", "technical")) if values.get("owner") else None,
+        tags=sorted(all_tags(values)),
+        # Catalogs show it as a link, and some refuse what is no URI.
+        url=url if re.fullmatch(r"https?://[\w.~:/?#@!$&'()*+,;=%-]+", url, re.ASCII) else None,
+        folder=folder,
+        properties={
+            k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for k, v in sorted(shown.items())
+        },
+        uses=uses,
+        reads=sorted(node.targets(DEPENDS_ON)),
+        columns=columns,
+    )

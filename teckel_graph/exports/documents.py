@@ -1,0 +1,122 @@
+"""`export json` and `export manifest`. `schemas/` describes both, and equal stores give equal text."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from teckel_graph.graph import (
+    ASSET,
+    COLUMN,
+    DATASET,
+    DECLARES,
+    DEPENDS_ON,
+    DERIVED_FROM,
+    EXPOSURE,
+    HAS_COLUMN,
+    HAS_UNKNOWN_COLUMNS,
+    PIPELINE,
+    READS_FROM,
+    UNKNOWN_COLUMNS,
+    USES,
+    Graph,
+    Node,
+    owner_of,
+)
+
+if TYPE_CHECKING:
+    from teckel_graph.store.scope import Scope
+
+MANIFEST_VERSION = 1
+_TYPES = ("unresolved", "input", "transformation", "output")
+_JSON_TEXT = ("meta", "options", "definition", "links", "contacts", "catalog")
+_SECTIONS = {
+    PIPELINE: "pipelines",
+    ASSET: "assets",
+    DATASET: "datasets",
+    EXPOSURE: "exposures",
+    COLUMN: "columns",
+    UNKNOWN_COLUMNS: "unknownColumns",
+}
+
+
+def lineage_document(scope: Scope) -> dict[str, Any]:
+    """The shape of the Teckel manual: assets, and edges in the direction in which data flows."""
+    graph = scope.graph
+    assets = [graph[id_] for id_ in (graph if scope.is_whole else scope.declared) if graph[id_].label == ASSET]
+    assets.sort(key=lambda node: (_TYPES.index(node.properties["type"]), node.id))
+    ends = {} if scope.is_whole else {node.id: _local_name(node) for node in assets}
+    return {
+        "namespace": scope.namespace,
+        "assets": [
+            {"id": node.id} | {key: node.properties.get(key) for key in ("name", "urn", "type", "tags")}
+            for node in assets
+        ],
+        "edges": [
+            {"from": ends.get(read, read), "to": ends.get(node.id, node.id)} | ({"via": via} if via else {})
+            for node in assets
+            for read, via in sorted(_assets_read(graph, node).items())
+        ],
+    }
+
+
+def _local_name(asset: Node) -> str:
+    """An output often has the name of the step that it writes, so it keeps the `@output` of its id."""
+    _, at, form = asset.id.rpartition("/")[2].partition("@")
+    return f"{asset.properties['name']}{at}{form}"
+
+
+def _assets_read(graph: Graph, asset: Node) -> dict[str, list[str]]:
+    """Each with the datasets through which it is read."""
+    reads: dict[str, list[str]] = {}
+    for target in sorted(asset.targets(DEPENDS_ON)):
+        if graph[target].label == ASSET:
+            reads.setdefault(target, [])
+        else:
+            for writer in graph[target].targets(DEPENDS_ON):
+                reads.setdefault(writer, []).append(target)
+    return reads
+
+
+def manifest(scope: Scope) -> dict[str, Any]:
+    nodes = [scope.graph[id_] for id_ in sorted(scope.graph if scope.is_whole else set(_members(scope)))]
+    sections: dict[str, list[dict[str, Any]]] = {section: [] for section in _SECTIONS.values()}
+    for node in nodes:
+        sections[_SECTIONS[node.label]].append(_described(node))
+    return {
+        "manifestVersion": MANIFEST_VERSION,
+        "namespace": scope.namespace,
+        **sections,
+        "edges": _edges(nodes, DEPENDS_ON),
+        "columnEdges": _edges(nodes, DERIVED_FROM, USES),
+    }
+
+
+def _members(scope: Scope) -> Iterator[str]:
+    yield from (pipeline.id for pipeline in scope.pipelines)
+    for id_ in scope.declared:
+        node = scope.graph[id_]
+        yield from (id_, *node.properties.get("datasets", ()))
+        yield from (edge.target for edge in node.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS))
+        yield from (read for read in node.targets(DEPENDS_ON) if scope.graph[read].properties["type"] == "unresolved")
+
+
+def _described(node: Node) -> dict[str, Any]:
+    values = {key: json.loads(value) if key in _JSON_TEXT else value for key, value in node.properties.items()}
+    if node.label == PIPELINE:
+        declared = sorted((edge.target, edge.properties.get("line")) for edge in node.edges if edge.type == DECLARES)
+        values["declares"] = [{"id": id_, "line": line} for id_, line in declared]
+        values["readsFrom"] = sorted(node.targets(READS_FROM))
+    elif node.label in (COLUMN, UNKNOWN_COLUMNS):
+        values["asset"] = owner_of(node.id)
+    return {"id": node.id} | dict(sorted(values.items()))
+
+
+def _edges(nodes: Iterable[Node], *types: str) -> list[dict[str, Any]]:
+    return [
+        {"from": edge.target, "to": node.id, "type": edge.type} | dict(sorted(edge.properties.items()))
+        for node in nodes
+        for edge in sorted(node.edges, key=lambda edge: edge.key)
+        if edge.type in types
+    ]
