@@ -1,0 +1,75 @@
+"""What each exported output takes from which table, column by column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from teckel_graph.exports.lineage import UNKNOWN, Lineage, Source, columns_of, declared_by, output_lineage
+from teckel_graph.exports.openlineage.reading import Exported
+from teckel_graph.exports.openlineage.tables import Table, Tables
+from teckel_graph.graph import Graph
+
+
+class Origin(NamedTuple):
+    table: Table
+    column: str
+    source: Source
+
+
+class Flow:
+    """One output, or one step that is read by URN. `columns` are keyed in lower case."""
+
+    def __init__(self, lineage: Lineage) -> None:
+        self.lineage = lineage
+        self.columns = {name.lower(): sources for name, sources in lineage.columns().items()}
+        self.steering = lineage.steering()
+
+
+class Flows:
+    """`by_pipeline` holds the flows of each exported pipeline, sorted by their assets' ids."""
+
+    def __init__(self, exported: Exported, prefer_physical: bool) -> None:
+        self.graph: Graph = exported.graph
+        self.tables = Tables(self.graph, prefer_physical)
+        self.by_pipeline: dict[str, list[Flow]] = {}
+        for pipeline in exported.pipelines:
+            steps = (n for n in declared_by(self.graph, pipeline, "transformation") if n.id in exported.shared_steps)
+            ends = sorted(node.id for node in (*declared_by(self.graph, pipeline, "output"), *steps))
+            self.by_pipeline[pipeline.id] = [Flow(output_lineage(self.graph, pipeline, end)) for end in ends]
+        self._name_columns_upstream()
+
+    def origins(self, sources: Iterable[Source]) -> Iterator[Origin]:
+        for source in sources:
+            if source.column != UNKNOWN:
+                for table in self.tables.holding(source.asset, source.column):
+                    known = table.columns.get(source.column.lower())
+                    yield Origin(table, known.name if known else source.column, source)
+                continue
+            # OpenLineage has no word for "any other column", so those that others know are listed.
+            named = {node.properties["name"].lower() for node in columns_of(self.graph, self.graph[source.asset])}
+            for table in self.tables.of(source.asset):
+                others = (column for key, column in table.columns.items() if key not in named)
+                yield from (Origin(table, column.name, source._replace(certain=False)) for column in others)
+
+    def _name_columns_upstream(self) -> None:
+        """Consumers follow named columns only, so a column that a reader names is named in all that copy it there."""
+        flows = {flow.lineage.asset.id: flow for flows in self.by_pipeline.values() for flow in flows}
+        pending: list[tuple[Table, str]] = []
+
+        def mention(columns: Iterable[tuple[str, str]]) -> None:
+            for asset, name in columns:
+                tables = self.tables.of(asset) if name != UNKNOWN else []
+                pending.extend((table, name) for table in tables if self.tables.mention(table, name))
+
+        for id_, flow in flows.items():
+            pending += [(table, column.name) for table in self.tables.of(id_) for column in table.columns.values()]
+            for read in flow.lineage.reads:
+                mention((read, node.properties["name"]) for node in columns_of(self.graph, self.graph[read]))
+            mention((s.asset, s.column) for sources in (flow.steering, *flow.columns.values()) for s in sources)
+        while pending:
+            table, name = pending.pop()
+            for flow in (flows[writer.id] for writer in table.writers if writer.id in flows):
+                if name.lower() not in flow.columns:
+                    flow.columns[name.lower()] = sources = flow.lineage.unnamed(name)
+                    mention((source.asset, source.column) for source in sources)
