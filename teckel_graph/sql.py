@@ -6,6 +6,7 @@ Trees are cached by their text and shared, so a caller that wants to change one 
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_LENGTH = 200_000
 MAX_BRACKET_DEPTH = 40
+MAX_CHAIN = 64
 # `a OR b OR c` nests once for each term, so a tree may be much deeper than its brackets.
 MAX_TREE_DEPTH = 2_000
 # sqlglot backtracks, on some nestings exponentially. It makes about one node for each token where it does not.
@@ -55,7 +57,7 @@ def keywords() -> frozenset[str]:
     """The words, in lower case, that Spark's parser may take for something else where it expects a column."""
     dialect = _dialect("spark")
     phrases = (*dialect.tokenizer_class.KEYWORDS, *dialect.parser_class.NO_PAREN_FUNCTION_PARSERS)
-    return frozenset(word for phrase in phrases for word in phrase.lower().split())
+    return frozenset(word for phrase in phrases for word in re.findall(r"\w+", phrase.lower()))
 
 
 def tables_read(tree: exp.Expr) -> list[Table] | None:
@@ -104,10 +106,10 @@ def _parse(text: str, dialect_name: str, expression: bool = False) -> exp.Expr |
     try:
         dialect = _dialect(dialect_name)
         tokens = dialect.tokenize(text)
-        if _bracket_depth(token.token_type.name for token in tokens) > MAX_BRACKET_DEPTH:
-            return None
         if dialect_name == "spark":
             _keep_calls_as_written(tokens)
+        if _is_too_involved([token.token_type.name for token in tokens]):
+            return None
         parser = dialect.parser(max_nodes=MAX_NODES_PER_TOKEN * len(tokens) + 1_000)
         trees = parser.parse_into(exp.Expr, tokens, text) if expression else parser.parse(tokens, text)
     except Exception:  # Odd text makes sqlglot raise much more than its own errors, RecursionError included.
@@ -135,6 +137,8 @@ def _keep_calls_as_written(tokens: list[Token]) -> None:
     from sqlglot import TokenType, exp
 
     special = _dialect("spark").parser_class.FUNCTION_PARSERS
+    # sqlglot would first try these as types, at twice the cost for each level of nesting.
+    constructors = (TokenType.STRUCT, TokenType.ARRAY, TokenType.MAP)
     for previous, token in pairwise(tokens):
         if token.token_type is TokenType.R_PAREN:
             token.comments = [exp.SQLGLOT_ANONYMOUS]
@@ -142,17 +146,27 @@ def _keep_calls_as_written(tokens: list[Token]) -> None:
             name = previous.text.upper()
             if name in special and name not in _OWN_SYNTAX:
                 previous.text += " "
+        elif token.token_type is TokenType.L_PAREN and previous.token_type in constructors:
+            previous.token_type = TokenType.VAR
 
 
-def _bracket_depth(token_types: Iterator[str]) -> int:
-    depth = deepest = 0
-    for name in token_types:
+def _is_too_involved(types: list[str]) -> bool:
+    """Whether brackets nest too deep, or there is a long chain of what takes sqlglot quadratic time."""
+    if len(types) < 20:
+        return False
+    depth, dots, outer = 0, 0, []
+    for previous, name in pairwise(["", *types]):
         if name in ("L_PAREN", "L_BRACKET", "L_BRACE"):
-            depth += 1
-            deepest = max(deepest, depth)
+            outer.append((depth, dots))
+            # Other dialects' nested `STRUCT(...)` doubles the time without making a node.
+            depth, dots = depth + (5 if previous == "STRUCT" else 1), 0
         elif name in ("R_PAREN", "R_BRACKET", "R_BRACE"):
-            depth -= 1
-    return deepest
+            depth, dots = outer.pop() if outer else (0, 0)
+        elif previous != "DOT":
+            dots = dots + 1 if name == "DOT" else 0
+        if depth > MAX_BRACKET_DEPTH or dots > MAX_CHAIN:
+            return True
+    return types.count("PIPE_GT") + types.count("PIVOT") + types.count("UNPIVOT") > MAX_CHAIN
 
 
 def _depth(tree: exp.Expr) -> int:

@@ -8,6 +8,7 @@ import time
 import traceback
 
 from teckel_graph.lineage.columns.expressions import read_by_parser
+from teckel_graph.lineage.columns.interface import Port
 from teckel_graph.lineage.columns.shapes import read_by_shape
 from teckel_graph.sql import keywords
 from tests.columns.spark.cases import CASES, TABLES, steps_in
@@ -81,15 +82,17 @@ def pipeline(rng):
         kind, operation = rng.choice([pair for pair in _OPERATIONS if pair[0] != "split"])
         chosen = {letter: rng.choice(assets[-4:]) for letter in "abc"}
         name = f"s{number}"
-        if rng.random() < 0.15:
-            ports = run(*steps).ports
-            foreign = {chosen["a"]: rng.sample(list(ports.values()), rng.randrange(3))}
-        else:
-            foreign = None
+        foreign = {chosen["a"]: _ports(rng, steps)} if rng.random() < 0.15 else None
         declared = {"removeTags": ["pii"] * rng.randrange(2), "columns": [{"name": rng.choice(("id", "x", "i0.n"))}]}
         steps.append(step(name, kind, _renamed(operation, chosen), foreign, **declared if rng.random() < 0.3 else {}))
         assets.append(name)
     run(*steps, output("o", assets[-1]))
+
+
+def _ports(rng, steps):
+    """Up to two of the ports so far, as another pipeline's."""
+    ports = rng.sample(list(run(*steps).ports.values()), rng.randrange(3))
+    return [Port(*(tuple(part._replace(id="far/" + part.id) for part in parts) for parts in port)) for port in ports]
 
 
 def _renamed(value, names):

@@ -91,26 +91,31 @@ def _told_apart(labels: dict[tuple[str, Slot], str], step: Step) -> list[tuple[s
     groups: dict[str, list[Slot]] = {}
     for key, slot in labels:
         groups.setdefault(key, []).append(slot)
-    taken, named, plain = set(groups), [], []
+    sure = {key: [slot for slot in group if not slot.assumed] for key, group in groups.items()}
+    taken, named, plain = dict.fromkeys(groups, 0), [], []
+    is_output = isinstance(step.declared, Output)
     for (key, slot), label in labels.items():
-        group = groups.get(key)
-        if not group:
+        if not (group := groups.get(key)):
             continue
-        sure = [other for other in group if not other.assumed]
-        if len(group) == 1 or (slot.id and all(other.id == slot.id for other in group)):
-            named.append((slot.name, (sure or group)[0]))
-            del groups[key]
-        elif len(sure) <= 1 and not any(other.id for other in group):
-            named.append(((whole := _as_one(groups.pop(key), COPIED, not sure)).name, whole))
-            for other in group:
-                other.id = column_id(step.id, key)
-        elif isinstance(step.declared, Output):
-            named.append((_free_name(label, slot.name, taken), slot))
-            # A reader of the table may still ask for the plain name.
-            plain += [_as_one(group, MAYBE_COPIED, True)] if slot is group[0] else []
-        else:
-            named.append((slot.name if sure == [slot] else _free_name(label, slot.name, taken), slot))
-    return named + [(slot.name, slot) for slot in plain]
+        if slot is group[0]:
+            ids = {other.id for other in group}
+            if len(group) == 1 or (len(ids) == 1 and (slot.id or len(sure[key]) <= 1)):
+                named.append((slot.name, _one_for_all(groups.pop(key), sure[key], column_id(step.id, key))))
+                continue
+            if is_output:
+                # A reader of the table may still ask for the plain name.
+                plain.append((slot.name, _as_one(group, MAYBE_COPIED, True)))
+        keeps_name = not is_output and sure[key] == [slot]
+        named.append((slot.name if keeps_name else _free_name(label, slot.name, taken), slot))
+    return named + plain
+
+
+def _one_for_all(group: list[Slot], sure: list[Slot], new_id: str) -> Slot:
+    if len(group) == 1 or group[0].id:
+        return (sure or group)[0]
+    for slot in group:
+        slot.id = new_id
+    return _as_one(group, COPIED, not sure)
 
 
 def _as_one(slots: list[Slot], dependence: Dependence, assumed: bool) -> Slot:
@@ -120,14 +125,15 @@ def _as_one(slots: list[Slot], dependence: Dependence, assumed: bool) -> Slot:
     return Slot(slots[0].name, sources, assumed)
 
 
-def _free_name(label: str, name: str, taken: set[str]) -> str:
-    """It ends in `.<name>`, which is how a reader finds it."""
+def _free_name(label: str, name: str, taken: dict[str, int]) -> str:
+    """It ends in `.<name>`, which is how a reader finds it. `taken` counts the numbers used up for each name."""
     prefix = f"{label}." if label else ""
-    free, number = prefix + name, 0
+    free = prefix + name
+    stem = free.lower()
     while free.lower() in taken:
-        number += 1
-        free = f"{prefix}{number}.{name}"
-    taken.add(free.lower())
+        taken[stem] += 1
+        free = f"{prefix}{taken[stem]}.{name}"
+    taken[free.lower()] = 0
     return free
 
 

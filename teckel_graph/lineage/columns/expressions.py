@@ -44,7 +44,7 @@ def read_by_parser(text: str, masking: frozenset[str]) -> Reading:
         return Reader(masking).item(tree)
     alias = _ALIAS.search(text[-_LONGEST_ALIAS:])
     name = path_of(alias[1]) if alias else None
-    return Reading(name or (text,), stars=(((), MAYBE_COMPUTED),), aliased=bool(name), more=not name)
+    return Reading(name or (), stars=(((), MAYBE_COMPUTED),), aliased=bool(name), more=not name)
 
 
 def quote_names(text: str, names: list[str], only_qualifiers: bool = True) -> str:

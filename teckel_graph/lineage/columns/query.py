@@ -34,6 +34,7 @@ from teckel_graph.lineage.columns.schema import (
     Column,
     Schema,
     Sources,
+    View,
     add_sources,
 )
 from teckel_graph.lineage.columns.scope import Scope
@@ -43,6 +44,7 @@ from teckel_graph.model.operations import Sql
 from teckel_graph.model.pipeline import Transformation
 from teckel_graph.sql import parse_query
 
+_MOST_RESTS = 100
 _ORDERINGS = {"order": SORT, "sort": SORT, "cluster": SORT, "distribute": GROUP_BY}
 _MODIFIERS = {"with_", "limit", "offset", *_ORDERINGS}
 _SELECT = {"expressions", "from_", "joins", "laterals", "pivots", "where", "group", "having", "qualify", "windows"}
@@ -148,12 +150,21 @@ def _select(tree: exp.Select, scope: Scope) -> Schema:
     items = _items(readings, scope)
     result = items[0] if len(items) == 1 else listed(items)
     result = Schema(result.columns, result.views, layout=result.layout, ordered=result.ordered)
+    _require_modest(result)
     if distinct := tree.args.get("distinct"):
         require_only(distinct, set())
         context.use(result.everything(GROUP_BY))
     if any(map(tree.args.get, ("group", "having", "qualify", "hint", *_ORDERINGS))):
         _after_select(tree, scope, reader, list(zip(readings, items, strict=True)))
     return result
+
+
+def _require_modest(schema: Schema) -> None:
+    """Each level of a query may add to what its unknown columns come from, at a cost that grows with the cube."""
+    blankets = (view.rest.blanket for view in schema.views if view.node is None)
+    rests = len(schema.views) + sum(isinstance(target, View) for blanket in blankets for target, _ in blanket)
+    if rests > _MOST_RESTS:
+        raise NotUnderstood
 
 
 def _after_select(tree: exp.Select, scope: Scope, reader: Reader, items: list[tuple[Reading, Schema]]) -> None:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 Path = tuple[str, ...]
 
+LONGEST_NAME = 250
+
 # Words that are values, although they look like names.
 VALUE_WORDS = frozenset(
     {"true", "false", "null", "current_date", "current_timestamp", "current_user", "session_user", "grouping__id"}

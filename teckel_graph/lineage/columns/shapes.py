@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from teckel_graph.lineage.columns.dependence import Dependence
 from teckel_graph.lineage.columns.functions import UNITS
-from teckel_graph.lineage.columns.reading import VALUE_WORDS, Reading
+from teckel_graph.lineage.columns.reading import LONGEST_NAME, VALUE_WORDS, Reading
 from teckel_graph.sql import keywords
 
 Parser = Callable[[str, frozenset[str]], Reading]
@@ -27,7 +27,7 @@ _WORD, _TEXT, _NUMBER = "\1", "\2", "\3"
 _MARKERS = {_WORD: "zq{:02}", _TEXT: "'zq{:02}'", _NUMBER: "70707{:02}"}
 _MARKER = re.compile(r"(?:zq|70707)(\d\d)")
 # The parser knows these by their place. They stay in the shape, or no expression that has one would have a shape.
-_CLAUSE_WORDS = "nulls last preceding following unbounded current ignore respect within"
+_CLAUSE_WORDS = "nulls last preceding following unbounded current ignore respect within both leading trailing"
 
 
 class _Shape(NamedTuple):
@@ -67,8 +67,10 @@ def read_by_shape(text: str, masking: frozenset[str], parse: Parser) -> Reading 
         return None
     references = tuple([(tuple([part.format(*pieces) for part in path]), how) for path, how in shape.references])
     names, model = tuple([name.format(*pieces) for name in shape.names]), shape.reading
+    if names and len(names[0]) > LONGEST_NAME:
+        return None
     path = references[0][0] if model.path else None
-    return Reading(names, references, (), (), path, (), model.aliased, model.aggregates, model.more)
+    return Reading(names, references, (), (), path, (), model.aliased, model.aggregates)
 
 
 @lru_cache(maxsize=16384)
@@ -86,7 +88,7 @@ def _shape(outline: str, masking: frozenset[str], parse: Parser) -> _Shape | Non
     # A word that became neither a column nor the alias may have a meaning that its marker lacks.
     words = {_MARKERS[_WORD].format(number) for number, kind in enumerate(kinds) if kind == _WORD}
     words.difference_update(*(path for path, _ in reading.references), reading.names if reading.aliased else ())
-    if words or reading.stars or reading.subqueries:
+    if words or reading.stars or reading.subqueries or reading.more:
         return None
     references = tuple((tuple(map(_format, path)), how) for path, how in reading.references)
     return _Shape(reading, tuple(map(_format, reading.names)), references)

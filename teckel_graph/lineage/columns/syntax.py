@@ -21,7 +21,7 @@ from teckel_graph.lineage.columns.dependence import (
 )
 from teckel_graph.lineage.columns.functions import CHOOSERS, EFFECTS, GENERATED, TAKE_UNIT, UNITS
 from teckel_graph.lineage.columns.naming import counts_rows, function_name, spark_name
-from teckel_graph.lineage.columns.reading import VALUE_WORDS, Path, Reading
+from teckel_graph.lineage.columns.reading import LONGEST_NAME, VALUE_WORDS, Path, Reading
 
 # The arguments that choose a value and give none.
 _STEERING: dict[type[exp.Expr], dict[str, Dependence]] = {
@@ -160,7 +160,9 @@ def _names(tree: exp.Expr) -> tuple[tuple[str, ...], bool]:
         return GENERATED[name], True
     if isinstance(tree, exp.QueryTransform) or (isinstance(tree, exp.Dot) and _star_of(tree) and not column_path(tree)):
         return (), True
-    return (spark_name(tree),), False
+    name = spark_name(tree)
+    # A name is part of an id, which the store's index limits.
+    return ((name,), False) if len(name) <= LONGEST_NAME else ((), True)
 
 
 def _is_unknowable(node: exp.Expr) -> bool:
