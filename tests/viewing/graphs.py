@@ -13,15 +13,17 @@ _FORMS = ("daily", "cleaned", "enriched", "snapshot", "by_region", "history", "f
 _DEPTH = 30
 
 
-def graph_of_files(paths):
-    source, options = loader.Source("local", None), loader.LoadOptions(use_environment=False)
-    parsed = [loader.parse(loader.read(path, source, options), source, options) for path in sorted(paths)]
+def graph_of_folder(folder):
+    source, options = loader.Source("shop", folder), loader.LoadOptions(use_environment=False)
+    parsed = [loader.parse(loader.read(path, source, options), source, options) for path in folder.glob("*.yaml")]
     assert all(file.pipelines for file in parsed), [file.diagnostics for file in parsed if not file.pipelines]
     return build([each for file in parsed for each in file.pipelines], GraphSettings())
 
 
 def graph_of(folder, *documents):
-    return graph_of_files(save(folder / f"{number}.yaml", document) for number, document in enumerate(documents))
+    for number, document in enumerate(documents):
+        save(folder / f"{number}.yaml", document)
+    return graph_of_folder(folder)
 
 
 def large_estate(count, steps=19):

@@ -58,7 +58,7 @@ def _labelled(graph: Graph, *labels: str) -> list[Node]:
 
 def _pipeline(pipeline: Node, places: Mapping[str, int]) -> dict[str, Any]:
     declares = [[places[edge.target], edge.properties.get("line")] for edge in pipeline.edges if edge.type == DECLARES]
-    return _shown(pipeline, id=pipeline.id, declares=sorted(declares, key=lambda pair: pair[0]))
+    return _shown(pipeline, id=pipeline.id, declares=sorted(declares, key=lambda pair: (pair[1] or 0, pair[0])))
 
 
 def _node(node: Node, places: Mapping[str, int]) -> dict[str, Any]:

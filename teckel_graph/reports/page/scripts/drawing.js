@@ -64,18 +64,23 @@ function drawToggles(pipelines) {
 
 /** A unit says how many of its neighbours belong in the picture and are not in it. */
 function drawUndrawnNeighbours(units, scene) {
-  for (const [side, anchor] of [["before", "end"], ["after", "start"]]) {
-    const count = ({ thing }) => [...thing[side]].filter((unit) => scene.wanted.has(unit) && !scene.units.has(unit)).length;
-    units.filter(count).append("text")
-      .attr({ class: "beyond", "text-anchor": anchor, y: 9, x: ({ box }) => (side === "before" ? -4 : box.width + 4) })
-      .text((shape) => `+${numeral(count(shape))}`);
+  const isMissing = (unit) => scene.wanted.has(unit) && !scene.units.has(unit);
+  for (const side of ["before", "after"]) {
+    const count = ({ thing }) => [...thing[side]].filter(isMissing).length;
+    const text = (shape) => `+${numeral(count(shape))}`;
+    const width = (shape) => textWidth(text(shape), FONTS.subtitle) + 8;
+    const left = (shape) => (side === "before" ? 5 : shape.box.width - 5 - width(shape));
+    const badges = units.filter(count).append("g").attr({ class: "beyond", transform: (s) => `translate(${left(s)},-8)` });
+    badges.append("rect").attr({ width, height: 14, rx: 7 });
+    badges.append("text").attr({ x: 4, y: 11 }).text(text);
   }
 }
 
-function drawLegend({ thing, column, tag }) {
+function drawLegend({ thing, column, tag }, scene) {
   const kinds = ["input", "transformation", "output", "dataset", "exposure", "unresolved"].map((type) => [type, type]);
   const sides = [["upstream", column ? "its values come from" : "upstream"], ["downstream", "downstream"]];
-  const lineage = [...sides, ["both", "on both sides"], ...(column ? [["doubtful", "uncertain"]] : NONE)];
+  const lineage = [...sides, ["both", "both, in a cycle"], ...(column ? [["doubtful", "uncertain"]] : NONE)];
   const items = tag ? Object.entries(TAG_NOTES) : thing ? lineage : kinds;
+  if (scene.units.size < scene.wanted.size) items.push(["plain", "+n: neighbours on that side that are not drawn"]);
   byId("legend").replaceChildren(...items.map(([name, text]) => element("li", { class: name }, text)));
 }

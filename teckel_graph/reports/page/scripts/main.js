@@ -4,7 +4,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const ZOOM_STEP = 1.25;
 let shown = {};
 
-/** `anchor` is what was clicked, which stays under the pointer however the picture changes. */
+/** `anchor` is what was clicked, which stays under the pointer unless a new picture can be shown whole. */
 function show(anchor) {
   const hadFocus = canvas.contains(document.activeElement);
   const before = anchor && shapeFor(anchor)?.querySelector(".body").getBoundingClientRect();
@@ -13,24 +13,27 @@ function show(anchor) {
   const scene = sceneOf(state, highlight.marks);
   const layout = layOut(scene);
   draw(scene, layout, highlight.marks);
-  drawLegend(state);
+  drawLegend(state, scene);
   showNotice(scene);
-  fillPanel(highlight);
+  fillPanel(highlight, "hash" in shown);
   if (shown.thing !== state.thing) byId("panel").parentElement.scrollTo(0, 0);
   byId("tag").value = state.tag ?? "";
   document.title = ["Lineage", state.thing?.name, state.column, state.tag].filter(Boolean).join(" · ");
 
   const current = [anchor, state.thing, state.thing?.unit, scene.seed].map(shapeFor).find(Boolean);
   makeCurrent(current ?? shapeElements()[0]);
-  if (before) {
+  const isSamePicture = shown.shapes === layout.boxes.size && isSmall;
+  if (!(before && isSamePicture) && fittingScale() >= SCALE.legible) {
+    fit();
+  } else if (before) {
     const after = current.querySelector(".body").getBoundingClientRect();
     panBy(before.left - after.left, before.top - after.top);
     reveal(current);
   } else {
-    fit(SCALE.readable, current && datumOf(current).box);
+    fit(SCALE.comfortable, current && datumOf(current).box);
   }
   if (hadFocus) current?.focus({ preventScroll: true });
-  shown = { hash: location.hash, thing: state.thing, scene, marks: highlight.marks };
+  shown = { hash: location.hash, thing: state.thing, scene, shapes: layout.boxes.size, marks: highlight.marks };
 }
 
 function showNotice(scene) {

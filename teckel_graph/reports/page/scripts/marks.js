@@ -1,6 +1,6 @@
 // What a choice lights up. A mark has a `tone`, which is a class of the style sheet, and may have a `note`.
 
-const TAG_NOTES = { enters: "declared here", flows: "inherited", removed: "removed here", held: "in columns or readers" };
+const TAG_NOTES = { enters: "enters here", flows: "inherited", removed: "removed here", held: "in columns or readers" };
 
 /** The nodes upstream and downstream of a selection, nearest first, each with `depth` and how a column touches it. */
 function lineageOf(thing, column) {
@@ -24,7 +24,8 @@ function lineageMarks({ starts, upstream, downstream }, column) {
       // Most of a pipeline steers any column of it, which would drown the way that its values take.
       if (tone === "upstream" && touch.steered) continue;
       const note = touch.steered ? "steered by it" : touch.columns?.map(({ name }) => name).join(", ");
-      marks.set(node, { tone: marks.has(node) ? "both" : tone, note, doubtful: touch.certain === false });
+      const doubtful = touch.certain === false;
+      marks.set(node, { tone: marks.has(node) ? "both" : tone, note, steered: touch.steered, doubtful });
     }
   }
   return marks;
@@ -32,17 +33,22 @@ function lineageMarks({ starts, upstream, downstream }, column) {
 
 function tagMarks(tag) {
   const has = (tags) => tags?.some((spelling) => lower(spelling) === tag);
-  const marks = new Map();
-  for (const node of estate.nodes) {
-    const columns = isAsset(node) ? [...node.carries, ...node.owns] : NONE;
-    const isHeld = has(node.readerTags) || has(node.columnTags) || columns.some((column) => has(column.tags));
-    const isRemoved = has(node.removeTags) && node.reads.some((read) => has(read.tags));
-    const carried = has(node.declaredTags) ? "enters" : has(node.tags) && "flows";
-    const tone = carried || (isRemoved && "removed") || (isHeld && "held");
-    const note = tone === "removed" && isHeld ? "removed, but still in columns" : TAG_NOTES[tone];
-    if (tone) marks.set(node, { tone, note });
-  }
-  return marks;
+  const carries = (node) => has(node.tags);
+  const firsts = estate.nodes.filter((node) => carries(node) && !node.reads.some(carries));
+  // A tag that is declared on a cycle comes from none of the firsts, and so enters there too.
+  const fed = reach(firsts, (node) => node.readers.filter((reader) => carries(reader) && !has(reader.removeTags)));
+  const markOf = (node) => {
+    if (has(node.declaredTags)) return fed.get(node) ? { tone: "flows", note: "declared again" } : { tone: "enters" };
+    if (carries(node)) return { tone: "flows" };
+    const inColumns = has(node.columnTags) || [...node.carries, ...node.owns].some(carries);
+    if (has(node.removeTags) && node.reads.some(carries)) {
+      return inColumns ? { tone: "removed", note: "unsafe removal" } : { tone: "removed" };
+    }
+    if (has(node.readerTags)) return { tone: "held", note: "on its readers" };
+    return inColumns && { tone: "held", note: "in its columns" };
+  };
+  const marks = estate.nodes.map((node) => [node, markOf(node)]).filter(([, mark]) => mark);
+  return new Map(marks.map(([node, mark]) => [node, { note: TAG_NOTES[mark.tone], ...mark }]));
 }
 
 /** The tone of the edge along which data flows from one marked node to another, if the choice follows it. */
@@ -58,17 +64,21 @@ function summaryMark(pipeline, marks) {
   const own = pipeline.members.map((node) => marks.get(node)).filter(Boolean);
   if (!own.length) return null;
   const tones = new Set(own.map((mark) => mark.tone));
-  const present = ["enters", "flows", "removed", "held"].filter((tone) => tones.has(tone));
-  if (present.length) {
-    const words = { enters: "declared", flows: "inherited", removed: "removed", held: "in columns" };
-    const told = present.filter((tone) => tone !== "held" || !tones.has("flows"));
-    const tone = ["removed", "enters", "flows", "held"].find((tone) => tones.has(tone));
-    return { tone, note: told.map((tone) => words[tone]).join(", ") };
-  }
+  if (own[0].tone in TAG_NOTES) return tagSummary(pipeline, marks, tones);
   if (tones.has("chosen")) return { tone: "chosen" };
   const tone = tones.size > 1 ? "both" : own[0].tone;
-  const note = `${own.length} of ${pipeline.members.length} ${tone === "both" ? "on both sides" : tone}`;
-  return { tone, note, doubtful: own.every((mark) => mark.doubtful) };
+  const word = own.every((mark) => mark.steered) ? "steered" : tone === "both" ? "in a cycle" : tone;
+  return { tone, note: `${numeral(own.length)} ${word}`, doubtful: own.every((mark) => mark.doubtful) };
+}
+
+/** A pipeline counts as removing a tag only if none of its outputs has it, in any way. */
+function tagSummary(pipeline, marks, tones) {
+  const outputs = pipeline.members.filter((node) => node.type === "output").map((node) => marks.get(node));
+  const leaving = outputs.filter((mark) => mark && mark.note !== TAG_NOTES.removed);
+  if (tones.has("removed") && !leaving.length) return { tone: "removed", note: TAG_NOTES.removed };
+  if (tones.has("enters")) return { tone: "enters", note: TAG_NOTES.enters };
+  if (!tones.has("flows")) return { tone: "held", note: "in its columns" };
+  return { tone: "flows", note: tones.has("removed") ? "partly removed" : TAG_NOTES.flows };
 }
 
 /** All that follows from a choice. `marks` is null when nothing is lit, so that nothing is dimmed. */

@@ -1,6 +1,6 @@
 // The details beside the picture. Its lists are complete, whatever the picture leaves out.
 
-const AT_A_TIME = 100;
+const ROWS = { atFirst: 20, more: 200 };
 
 const anchor = (changes, text, more = {}) => element("a", { href: linkTo(changes), ...more }, text);
 const chips = (tags) => tags?.map((tag) => anchor({ tag: lower(tag), column: null }, tag, { class: "chip" }));
@@ -11,7 +11,7 @@ function section(name, title, items, row, ...after) {
   const list = element("ul", {});
   const extend = () => {
     const shown = list.children.length;
-    list.append(...items.slice(shown, shown + AT_A_TIME).map(row));
+    list.append(...items.slice(shown, shown + (shown ? ROWS.more : ROWS.atFirst)).map(row));
     more.hidden = list.children.length === items.length;
     more.textContent = `Show more (${numeral(items.length - list.children.length)} left)`;
   };
@@ -22,8 +22,10 @@ function section(name, title, items, row, ...after) {
 }
 
 function thingRow(thing, note, data = {}) {
-  const place = thing.type === "pipeline" ? thing.namespace : isAsset(thing) && thing.unit !== thing && thing.unit.name;
-  const aside = [thing.type === "output" && "output", place && `in ${place}`, note].filter(Boolean).join(" · ");
+  const isElsewhere = thing.declared?.length === 1 && thing.unit !== state.thing?.unit;
+  const place = thing.type === "pipeline" ? thing.namespace : isElsewhere && thing.unit.name;
+  const kind = ["output", "exposure"].includes(thing.type) && thing.type;
+  const aside = [kind, place && `in ${place}`, note].filter(Boolean).join(" · ");
   const link = anchor(selecting(thing), thing.name, { title: thing.id });
   return element("li", { class: `listed ${thing.type}`, "data-id": thing.id, ...data }, link, element("small", {}, aside));
 }
@@ -41,7 +43,7 @@ function facts(thing) {
   // Any other scheme, such as `javascript:`, stays text.
   const isWeb = /^https?:\/\//i.test(thing.url);
   const rows = {
-    Owner: distinct([thing.owner, thing.ownerEmail].filter(Boolean)).join(", "),
+    Owner: distinct([thing.owner, thing.ownerEmail].filter(Boolean)).map((line) => element("div", {}, line)),
     Tags: chips(thing.tags),
     Removes: chips(thing.removeTags),
     "Readers' tags": chips(thing.readerTags),
@@ -129,6 +131,8 @@ function tagPanel(tag, marks) {
 function overviewPanel() {
   const count = (test, noun) => counted(estate.nodes.filter(test).length, noun);
   const sizes = [count(isAsset, "asset"), ...["dataset", "exposure"].map((type) => count((n) => n.type === type, type))];
+  const mostReadFirst = [...estate.pipelines].sort((a, b) => b.after.size - a.after.size);
+  const row = (pipeline) => thingRow(pipeline, pipeline.after.size > 0 && `feeds ${numeral(pipeline.after.size)}`);
   const help = "Select anything to see what is upstream and downstream of it, and + to unfold a pipeline.";
   return [
     element("h2", {}, counted(estate.pipelines.length, "pipeline")),
@@ -136,7 +140,7 @@ function overviewPanel() {
     element("p", {}, estate.units.length ? help : "The store is empty. Fill it with: teckel-graph ingest FOLDER"),
     element("p", {}, element("small", {}, "Keys: / searches, arrows move, Enter selects, Space unfolds, Esc clears.")),
     gapSection(true),
-    section("pipelines", "Pipelines", estate.pipelines, (pipeline) => thingRow(pipeline)),
+    section("pipelines", "Pipelines", mostReadFirst, row),
   ];
 }
 
@@ -147,9 +151,12 @@ function gapSection(isOpen) {
   return made;
 }
 
-function fillPanel({ lineage, marks }) {
+function fillPanel({ lineage, marks }, hasActed) {
   const { thing, tag, lost } = state;
   const parts = thing ? thingPanel(thing, lineage) : tag ? tagPanel(tag, marks) : overviewPanel();
   const missing = lost && warning(`The link names ${lost}, which is not in this page.`);
-  byId("panel").replaceChildren(...[missing, parts].flat(2).filter(Boolean));
+  const panel = byId("panel");
+  panel.replaceChildren(...[missing, parts].flat(2).filter(Boolean));
+  // The link that was followed is gone, and the keyboard should not have to start over.
+  if (document.activeElement === document.body && hasActed) panel.focus({ preventScroll: true });
 }

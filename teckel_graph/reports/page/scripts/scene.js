@@ -81,13 +81,12 @@ function omissionsOf({ units, wanted }, { thing, tag }) {
   const shared = wanted.size - due - (units.size - drawn);
   const cut = [...units].filter(([unit, members]) => members.length && members.length < unit.members.length);
   const which = tag ? " that the tag touches" : thing ? " in this lineage" : "";
-  const around = thing ? "the nearest" : tag ? "from where it is declared" : "around the most connected";
+  const around = thing ? "the nearest" : tag ? "from where it enters" : "around the most connected";
   const sentences = [
     drawn < due && `Showing ${drawn} of the ${counted(due, "pipeline")}${which}, ${around}.`,
     shared > 0 && `Left out: ${counted(shared, "shared node")}.`,
     due < all && `Left out as unrelated: ${counted(all - due, "pipeline")}.`,
     ...cut.map(([unit, { length }]) => `${unit.name} shows ${length} of its ${numeral(unit.members.length)} nodes.`),
-    units.size < wanted.size && "Search and the lists reach them all.",
   ];
   return { text: sentences.filter(Boolean).join(" "), hasMore: units.size < wanted.size || cut.length > 0 };
 }

@@ -43,7 +43,7 @@ function toggling(pipeline) {
   return { open };
 }
 
-/** `anchor` is a node or a pipeline that is to stay where it is on the screen. */
+/** `anchor` is the node or pipeline that the reader acted on in the picture. */
 function go(changes, anchor) {
   location.hash = linkTo(changes);
   dispatchEvent(new CustomEvent("choice", { detail: anchor }));

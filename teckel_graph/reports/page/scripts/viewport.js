@@ -1,6 +1,6 @@
 // Panning, zooming, and moving among the shapes by keyboard.
 
-const SCALE = { least: 0.05, readable: 0.72, natural: 1.1, most: 2.5 };
+const SCALE = { least: 0.05, legible: 0.7, comfortable: 0.85, natural: 1.25, most: 2.5 };
 const MARGIN = 36;
 const canvas = byId("canvas");
 const zoom = d3.behavior.zoom().scaleExtent([SCALE.least, SCALE.most]).on("zoom", () => {
@@ -17,14 +17,19 @@ function look(scale, translation) {
   zoom.scale(scale).translate(translation).event(d3.select(canvas));
 }
 
-/** Shows the whole scene, or if that would take a scale below `least`, as much as fits around `focus`. */
-function fit(least = SCALE.least, focus = undefined) {
+/** The scale at which the whole scene is in sight. */
+function fittingScale() {
   const [all, screen] = [byId("scene").getBBox(), canvas.getBoundingClientRect()];
-  const needed = Math.min((screen.width - MARGIN) / all.width, (screen.height - MARGIN) / all.height);
-  const scale = Math.max(Math.min(needed, SCALE.natural), least);
+  const scale = Math.min((screen.width - MARGIN) / all.width, (screen.height - MARGIN) / all.height);
+  return Math.max(Math.min(scale, SCALE.natural), SCALE.least);
+}
+
+/** Shows the whole scene, or at a larger scale as much as fits around the box `focus`. */
+function fit(scale = fittingScale(), focus = undefined) {
+  const [all, screen] = [byId("scene").getBBox(), canvas.getBoundingClientRect()];
   const along = (start, length, room, centre) => {
     const [first, last] = [MARGIN / 2 - start * scale, room - MARGIN / 2 - (start + length) * scale];
-    if (first <= last) return (first + last) / 2;
+    if (first <= last + 1) return (first + last) / 2;
     return centre === undefined ? first : Math.min(first, Math.max(last, room / 2 - centre * scale));
   };
   const [x, y] = focus ? centreOf(focus) : NONE;
