@@ -12,7 +12,6 @@ from typing import Any
 
 from teckel_graph.graph import (
     COLUMN,
-    DERIVED_FROM,
     HAS_COLUMN,
     HAS_UNKNOWN_COLUMNS,
     UNKNOWN_COLUMNS,
@@ -29,16 +28,11 @@ from teckel_graph.lineage.columns import trace_columns
 from teckel_graph.lineage.columns.interface import Port, PortColumn, PortRest, Step, Trace
 from teckel_graph.lineage.names import Claim
 from teckel_graph.lineage.order import components
+from teckel_graph.lineage.ports import by_name, layers_of, origins, readable, rest_origins
 from teckel_graph.lineage.properties import column_properties
 
 # Schemas on a cycle settle within a few rounds. The bound is for those that flip for ever, as a join's duplicates can.
 _MOST_ROUNDS = 12
-_COPY = {
-    (certain, by_name): {"kind": "IDENTITY", "masking": False, "certain": certain}
-    | ({"byName": True} if by_name else {})
-    for certain in (True, False)
-    for by_name in (True, False)
-}
 _NO_PROPERTIES: Mapping[str, Any] = {}
 
 
@@ -49,6 +43,7 @@ class Schemas:
         self._linked, self._boundary, self._writers = linked, boundary, writers
         self._traces: dict[str, Trace] = {}
         self._stored_ports: dict[str, Port] = {}
+        self._unsettled: list[str] = []
 
     def trace(self, reads: Mapping[str, set[str]], masking_functions: frozenset[str]) -> None:
         """Traces each pipeline after those that it `reads`, and those on a cycle until their schemas settle."""
@@ -62,6 +57,7 @@ class Schemas:
                             stale.update(reader for reader in members if pipeline in reads[reader])
                 if not stale:
                     break
+            self._unsettled += sorted(stale)
 
     def add_to_graph(self) -> None:
         graph = self._linked.graph
@@ -74,6 +70,22 @@ class Schemas:
                 if claim.kind == "input":
                     _attach(graph, self._input_nodes(claim))
                 self._describe(graph[claim.id], trace)
+        for pipeline in self._unsettled:
+            claims = self._linked.claims[pipeline]
+            text = "the columns on this pipeline's cycle never settle, so some of their lineage is uncertain"
+            self._linked.warn(claims[0], "E-X-COLUMNS", text, "select distinct column names after each join")
+            for node in (*self._traces[pipeline].nodes.values(), *(graph[claim.id] for claim in claims)):
+                edges = {edge.key: edge for stale in node.edges for edge in self._redirected(stale)}
+                node.edges = list(edges.values())
+
+    def _redirected(self, edge: Edge) -> list[Edge]:
+        """An edge to a column of an earlier round may be to any that its asset has now."""
+        if edge.target in self._linked.graph or edge.target in self._boundary.nodes:
+            return [edge]
+        port = self._port(owner_of(edge.target))
+        held = [(column.id, COLUMN) for column in port.columns] + [(rest.id, UNKNOWN_COLUMNS) for rest in port.rests]
+        doubted = {key: value for key, value in edge.properties.items() if key != "byName"} | {"certain": False}
+        return [Edge(edge.type, id_, label, doubted) for id_, label in held]
 
     def view(self, claim: Claim) -> Port:
         """The asset's schema as this claim's pipeline knows it."""
@@ -113,7 +125,10 @@ class Schemas:
         if claim.kind == "input":
             return Step(claim.id, claim.name, claim.declared, known=self._known(claim), rest_id=self._rest_id(claim))
         links = self._linked.links[claim]
-        foreign = {reference: list(map(self._port, targets)) for reference, targets in links.foreign.items()}
+        foreign = {
+            reference: [layer for target in targets for layer in layers_of(self._port(target))]
+            for reference, targets in links.foreign.items()
+        }
         return Step(claim.id, claim.name, claim.declared, links.local, foreign)
 
     def _rest_id(self, claim: Claim) -> str:
@@ -126,7 +141,7 @@ class Schemas:
 
     def _known(self, claim: Claim) -> tuple[PortColumn, ...]:
         found = [(c.name, False) for sharer in self._linked.names.by_id[claim.id] for c in sharer.declared.columns]
-        found += [(column.name, column.assumed) for port in self._feeders(claim) for column in port.columns]
+        found += [(column.name, column.assumed) for port in self._feeders(claim) for column in readable(port)]
         known: dict[str, PortColumn] = {}
         for name, assumed in found:
             first = known.setdefault(name.lower(), PortColumn(name, column_id(claim.id, name), assumed))
@@ -135,20 +150,19 @@ class Schemas:
         return tuple(known.values())
 
     def _input_nodes(self, claim: Claim) -> Iterable[Node]:
-        feeders = [(_by_name(port), port) for port in self._feeders(claim)]
+        feeders = [(by_name(port), port) for port in self._feeders(claim)]
         nodes: Graph = {}
         for sharer in self._linked.names.by_id[claim.id]:
             view = self.view(sharer)
             for column in view.columns:
                 if column.id not in nodes:
-                    edges = _origins(column.name.lower(), feeders)
+                    edges = origins(column.name.lower(), feeders)
                     nodes[column.id] = Node(column.id, COLUMN, {"name": column.name}, edges)
                     if feeders and not edges and not column.assumed:
                         text = f"'{claim.name}' is read for column '{column.name}', which nothing that feeds it has"
                         self._linked.warn(claim, "E-COL-001", text, "check the columns that its producer writes")
             for rest in view.rests:
-                sources = {source.id: len(port.rests) == 1 for _, port in feeders for source in port.rests}
-                edges = [Edge(DERIVED_FROM, id_, UNKNOWN_COLUMNS, _COPY[sure, True]) for id_, sure in sources.items()]
+                edges = rest_origins([port for _, port in feeders])
                 nodes[rest.id] = Node(rest.id, UNKNOWN_COLUMNS, {"name": "*", "except": sorted(rest.excepted)}, edges)
         return nodes.values()
 
@@ -172,25 +186,3 @@ def _attach(graph: Graph, columns: Iterable[Node]) -> None:
         graph[node.id] = node
         edge_type = HAS_COLUMN if node.label == COLUMN else HAS_UNKNOWN_COLUMNS
         graph[owner_of(node.id)].edges.append(Edge(edge_type, node.id, node.label, _NO_PROPERTIES))
-
-
-def _by_name(port: Port) -> dict[str, list[PortColumn]]:
-    """A join's duplicates, `a.id` and `b.id`, may each be what a reader calls `id`."""
-    columns: dict[str, list[PortColumn]] = defaultdict(list)
-    for column in port.columns:
-        if "." in column.name:
-            columns[column.name.lower().rpartition(".")[2]].append(column._replace(assumed=True))
-    return columns | {column.name.lower(): [column] for column in port.columns}
-
-
-def _origins(name: str, feeders: list[tuple[dict[str, list[PortColumn]], Port]]) -> list[Edge]:
-    edges = {}
-    for columns, port in feeders:
-        for column in columns.get(name, ()):
-            edges[column.id] = Edge(DERIVED_FROM, column.id, COLUMN, _COPY[not column.assumed, False])
-        if all(column.assumed for column in columns.get(name, ())):
-            rests = [rest for rest in port.rests if name not in rest.excepted]
-            for rest in rests:
-                certain = len(rests) == 1 and name not in columns
-                edges[rest.id] = Edge(DERIVED_FROM, rest.id, UNKNOWN_COLUMNS, _COPY[certain, True])
-    return list(edges.values())
