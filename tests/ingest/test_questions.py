@@ -1,0 +1,151 @@
+"""The files of `cypher/`, and the commands that run them, on `examples/`."""
+
+import re
+
+import pytest
+
+import teckel_graph
+from teckel_graph.store import cypher
+from teckel_graph.store.connection import Connection
+from tests.support.neo4j import run
+from tests.support.pipelines import copy, save
+from tests.support.product import affected, cli
+
+CUSTOMERS = "teckel://shop.crm/raw_customers"
+QUERIES = sorted(str(path.relative_to(cypher.FOLDER).with_suffix("")) for path in cypher.FOLDER.rglob("*.cypher"))
+UNBOUNDED = re.compile(r"\*\d*\.\.\]|\*\]|\)[+*]\s*\(")
+
+
+def _operators(plan):
+    yield plan["operatorType"].partition("@")[0]
+    for child in plan.get("children", ()):
+        yield from _operators(child)
+
+
+def test_every_unbounded_traversal_prunes(examples, empty_neo4j):
+    unbounded = [name for name in QUERIES if UNBOUNDED.search(cypher.text(name))]
+    assert {"downstream", "upstream", "path", "column-downstream", "column-upstream"} <= set(unbounded)
+    enumerating = {}
+    with Connection(empty_neo4j) as connection, connection.session() as session:
+        for name in unbounded:
+            operators = list(_operators(session.run(f"EXPLAIN {cypher.text(name)}").consume().plan))
+            searches = [operator for operator in operators if re.search("VarLength|Shortest|Repeat|Trail", operator)]
+            if not searches or any("Pruning,BFS" not in s and "Shortest" not in s for s in searches):
+                enumerating[name] = searches
+    assert enumerating == {}
+
+
+def test_every_question_answers_when_pasted_with_its_own_parameters(examples, empty_neo4j):
+    teckel_graph.ingest(save("loose.yaml", copy("loose", "teckel://nobody/table", "${SOMEWHERE}")))
+    for name in cypher.questions():
+        parameters = re.search(r"^// :param (\{.*\})$", cypher.text(name), re.MULTILINE)
+        [[values]] = run(empty_neo4j, f"RETURN {parameters[1] if parameters else '{}'}")
+        assert values == cypher.examples(name)
+        assert run(empty_neo4j, cypher.text(name), **values), name
+        assert cypher.title(name)
+
+
+def test_the_answers(examples):
+    def column(name, key, **parameters):
+        return [row[key] for row in teckel_graph.query(name, parameters)]
+
+    assert column("affected-exposures", "name", id="raw_customers") == [
+        "churn_training",
+        "revenue_dashboard",
+        "churn_model",
+        "mailing_service",
+    ]
+    assert column("owners", "owner", id="web_events") == ["ML engineering", "Marketing data", "Web platform"]
+    assert "s3://shop-landing/checkout/orders" in column("unwritten-datasets", "id")
+    assert "s3://shop-public/regional_sales" in column("unread-datasets", "id")
+    assert column("unresolved", "id") == []
+    tagged = dict(zip(column("tagged", "id", tag="PII"), column("tagged", "via", tag="PII"), strict=True))
+    assert tagged["postgres://crm-db.shop.example:5432/crm.public.customers"] == ["readerTags", "columnTags"]
+    assert "s3://shop-ml/features/churn" not in tagged
+    assert {(row["producer"][5:], row["reader"][5:]) for row in teckel_graph.query("pipeline-dependencies")} == {
+        ("crm/customers", "finance/revenue"),
+        ("crm/customers", "marketing/customer_360"),
+        ("sales/orders", "finance/revenue"),
+        ("sales/orders", "marketing/customer_360"),
+        ("web/clickstream", "marketing/customer_360"),
+        ("finance/revenue", "public/open_data"),
+        ("marketing/customer_360", "marketing/newsletter"),
+        ("marketing/customer_360", "ml/churn_features"),
+    }
+
+
+def test_impact(examples):
+    answer = cli("impact", "raw_customers", "--format", "json").json
+    assert (answer["target"], answer["truncated"], answer["gaps"]) == (CUSTOMERS, False, [])
+    assert answer["nodes"][0] == {
+        "id": "teckel://shop.crm/open_accounts",
+        "name": "open_accounts",
+        "type": "transformation",
+        "depth": 1,
+        "pipelines": ["shop.crm/customers"],
+        "tags": ["crm", "pii"],
+        "owner": "CRM team",
+    }
+    assert [(c["pipeline"], c["owner"]) for c in answer["consumers"]] == [("shop.ml/churn_features", "ML engineering")]
+    deepest = answer["nodes"][-1]["depth"]
+    assert [teckel_graph.impact(CUSTOMERS, depth=d)["truncated"] for d in (deepest - 1, deepest)] == [True, False]
+    assert "More lies beyond" in cli("impact", CUSTOMERS, "--depth", 2, "--format", "csv").err
+    table = cli("impact", "raw_customers").out
+    assert table.index("Pipeline shop.finance/revenue") < table.index("revenue_dashboard") < table.index("Datasets")
+
+
+def test_targets(examples):
+    table = "postgres://crm-db.shop.example:5432/crm.public.customers"
+    for spelling, id_ in {
+        "customers": "teckel://shop.crm/customers",
+        "revenue_dashboard": "teckel://shop.finance/revenue_dashboard@exposure",
+        "teckel://shop.finance/revenue_dashboard": "teckel://shop.finance/revenue_dashboard@exposure",
+        "S3A://shop-lake//crm/customers/dt=1/": "s3://shop-lake/crm/customers",
+        table.replace(":5432", ""): table,
+    }.items():
+        assert teckel_graph.show(spelling)["id"] == id_
+    assert CUSTOMERS in cli("impact", "raw_custmers", code=1).err
+    assert teckel_graph.show("shop.crm/customers")["schedule"] == "0 2 * * *"
+    assert "is a pipeline" in cli("impact", "shop.crm/customers", code=1).err
+
+
+def test_path(examples):
+    route = teckel_graph.path("churn_model", "web_events")
+    assert (route["reversed"], route["path"][0]["name"], route["path"][-1]["name"]) == (
+        True,
+        "web_events",
+        "churn_model",
+    )
+    assert "No data flows" in cli("path", "web_events", "revenue_dashboard").out
+    assert [node["id"] for node in teckel_graph.path(CUSTOMERS, CUSTOMERS)["path"]] == [CUSTOMERS]
+
+
+def test_list(examples):
+    rows = teckel_graph.list_nodes(tag="PII", pipeline="shop.marketing/newsletter", type="column")
+    assert {row["name"] for row in rows} == {"email", "full_name"}
+    assert {row["name"] for row in teckel_graph.list_nodes(owner="cfo-office@shop.example")} == {"revenue_dashboard"}
+    assert "column" in {row["type"] for row in teckel_graph.list_nodes(tag="pii")}
+    assert cli("list", "--tag", "absent").err == "Nothing matches.\n"
+
+
+def test_query(examples):
+    assert cli(
+        "query", "RETURN $n + 1 AS n, $s AS s", "--param", "n=2", "--param", "s=a=b", "--format", "json"
+    ).json == [{"n": 3, "s": "a=b"}]
+    for write in (
+        "MATCH (n) DETACH DELETE n",
+        "CREATE INDEX FOR (n:X) ON (n.y)",
+        "CREATE USER x SET PASSWORD 'abcdefghi'",
+    ):
+        assert "only reads" in cli("query", write, code=1).err
+    assert "Invalid input" in cli("query", "MATCH (n RETURN n", code=1).err
+    assert "downstream" in cli("query", "downstrem", code=1).err
+    assert "--param id=" in cli("query", "downstream", code=2).err
+    assert affected(CUSTOMERS) == {row["id"] for row in teckel_graph.query("downstream", {"id": CUSTOMERS})}
+
+
+@pytest.mark.parametrize("command", [["list"], ["sources"], ["verify"], ["history"], ["query", "unresolved"]])
+def test_reading_an_empty_store_writes_nothing(empty_neo4j, command):
+    cli(*command)
+    assert run(empty_neo4j, "MATCH (n) RETURN count(n)") == [[0]]
+    assert "The store is empty" in cli("impact", "anything", code=1).err
