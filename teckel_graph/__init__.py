@@ -3,6 +3,7 @@
 from teckel_graph.api.asking import impact, list_nodes, path, query, show, sources
 from teckel_graph.api.auditing import history, trim_history
 from teckel_graph.api.exporting import export_catalog, export_for, export_json, export_manifest, push_to
+from teckel_graph.api.governance import check, diff, why
 from teckel_graph.api.openlineage import export_openlineage
 from teckel_graph.api.server import db_backup, db_restore, db_start, db_status, db_stop
 from teckel_graph.api.store import Store, open_store
@@ -17,12 +18,14 @@ __all__ = [
     "TeckelGraphError",
     "UnknownTarget",
     "UsageError",
+    "check",
     "db_backup",
     "db_browser",
     "db_restore",
     "db_start",
     "db_status",
     "db_stop",
+    "diff",
     "export_catalog",
     "export_for",
     "export_json",
@@ -43,4 +46,5 @@ __all__ = [
     "validate",
     "verify",
     "view",
+    "why",
 ]

@@ -1,1 +1,1 @@
-"""Checks, policies and the review of a change."""
+"""Governance and review: `why`, `check` and `diff` (`docs/governance.md`, `docs/pull-requests.md`)."""

@@ -75,7 +75,7 @@ def _reached(rows: Iterable[Any]) -> list[Reached]:
 
 def _narrow_to_column(transaction: Transaction, answer: Impact, column: str) -> None:
     target = answer["target"]
-    answer["gaps"] += _check_column(transaction, target, column)
+    answer["gaps"] += check_column(transaction, target, column)
     rows = transaction.run(f"column-{answer['direction']}", id=target, column=column)
     certain = {row["asset"] for row in rows if row["certain"]}
     flowing = {row["asset"] for row in rows if row["flows"]}
@@ -113,7 +113,7 @@ def _is_named(known: dict[str, Any], column: str) -> bool:
     return f".{known['name'].lower()}".endswith(f".{column.lower()}")
 
 
-def _check_column(transaction: Transaction, target: str, column: str) -> list[Gap]:
+def check_column(transaction: Transaction, target: str, column: str) -> list[Gap]:
     """A misspelt column must not pass for one that nothing reads."""
     shown = describe(transaction, target)
     if any(_is_named(known, column) for known in shown["columns"]):

@@ -1,0 +1,3 @@
+// Every dataset, for the rules that judge locations.
+MATCH (dataset:Dataset)
+RETURN dataset.id AS id

@@ -1,0 +1,3 @@
+// The deprecated outputs.
+MATCH (output:Output {maturity: 'deprecated'})
+RETURN output.id AS id

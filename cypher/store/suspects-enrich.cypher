@@ -1,0 +1,3 @@
+// The steps that call a service.
+MATCH (step:Transformation {operation: 'enrich'})
+RETURN step.id AS id

@@ -1,0 +1,3 @@
+// The URNs that no pipeline declares.
+MATCH (missing:Unresolved)
+RETURN missing.id AS id

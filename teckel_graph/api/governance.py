@@ -1,0 +1,99 @@
+"""Functions that explain tags and judge changes. None of them writes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar, Unpack
+
+from teckel_graph.api.store import FileOptions, Paths, Store, Workspace, using
+from teckel_graph.diagnostics import UsageError
+from teckel_graph.governance.results import Checked, Diff, Why
+
+if TYPE_CHECKING:
+    from teckel_graph.store.database import Transaction
+    from teckel_graph.sync.intake import Intake
+    from teckel_graph.sync.proposal import Proposal
+
+_Result = TypeVar("_Result")
+
+
+def why(target: str, tag: str, *, store: Store | None = None, column: str | None = None) -> Why:
+    """Each origin of a tag on a target, or on one `column` of it. Where it lacks the tag, where that was removed."""
+    from teckel_graph.governance.why import explain
+    from teckel_graph.store.targets import resolve
+
+    if not tag.strip():
+        raise UsageError("The tag is empty.")
+    with using(store) as workspace:
+        return workspace.database.read(lambda tx: explain(tx, resolve(tx, target), tag.strip(), column))
+
+
+def check(
+    paths: Paths | None = None,
+    *,
+    store: Store | None = None,
+    prune: bool = False,
+    adopt: bool = False,
+    standalone: bool = False,
+    **files: Unpack[FileOptions],
+) -> Checked:
+    """Judges the store, or what these files would bring to it, or with `standalone` the files alone."""
+    from teckel_graph.governance.check import check as judge
+    from teckel_graph.loader import find_source
+    from teckel_graph.store.database import Transaction
+    from teckel_graph.sync.intake import Permissions
+    from teckel_graph.sync.proposal import propose
+
+    if standalone and (prune or adopt):
+        raise UsageError("--prune and --adopt are about the store, so they do not go with --standalone.")
+    with using(store) as workspace:
+        settings = workspace.settings
+        if paths is None:
+            _require_no_file_options(files, prune=prune, adopt=adopt, standalone=standalone)
+            source = find_source(settings.root or Path.cwd(), files.get("source") or settings.source, settings.root)
+            return workspace.database.read(lambda transaction: judge(transaction, settings, source.name))
+        intake = workspace.intake(paths, files, prune)
+        name = intake.source.name
+        if standalone:
+            return judge(Transaction(), settings, name, propose(Transaction(), intake, Permissions()))
+        return _review(workspace, intake, prune, adopt, lambda tx, proposal: judge(tx, settings, name, proposal))
+
+
+def diff(
+    paths: Paths, *, store: Store | None = None, prune: bool = False, adopt: bool = False, **files: Unpack[FileOptions]
+) -> Diff:
+    """What `ingest` would do with these files, whom that reaches, and whether it breaks them."""
+    from teckel_graph.governance.diff import diff as explain
+
+    with using(store) as workspace:
+        intake = workspace.intake(paths, files, prune)
+        source, stale_after = intake.source.name, workspace.settings.stale_after
+        return _review(workspace, intake, prune, adopt, lambda tx, proposal: explain(tx, proposal, source, stale_after))
+
+
+def _review(
+    workspace: Workspace, intake: Intake, prune: bool, adopt: bool, work: Callable[[Transaction, Proposal], _Result]
+) -> _Result:
+    """Runs `work` on what `ingest` would commit."""
+    from teckel_graph.sync.ingest import parse_ahead
+    from teckel_graph.sync.intake import Permissions
+    from teckel_graph.sync.proposal import propose
+
+    intake.require_files()
+    parse_ahead(workspace.database, intake, lambda *_: None)
+    permissions = Permissions(prune=prune, yes=True, adopt=adopt)
+    return workspace.database.read(lambda transaction: work(transaction, propose(transaction, intake, permissions)))
+
+
+def _require_no_file_options(files: FileOptions, **flags: bool) -> None:
+    """An option that would be ignored must not look as if it had been applied."""
+    given = {f"--{name}": value for name, value in flags.items()} | {
+        "--var": bool(files.get("variables")),
+        "--overlay": bool(files.get("overlays")),
+        "--strict": bool(files.get("strict")),
+        "--no-env": not files.get("use_environment", True),
+    }
+    for flag, is_given in given.items():
+        if is_given:
+            raise UsageError(f"{flag} needs paths. Name files, folders or globs.")

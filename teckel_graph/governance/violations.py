@@ -1,0 +1,50 @@
+"""What a rule or policy finds, before severities, waivers and places are applied; and how tags and names match."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from teckel_graph.graph import Node
+from teckel_graph.store.view import View
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    """`facts` are the (id, detail) that make it so: a change brings the violation if it adds one of them.
+
+    `blamed` are the nodes whose declaration may be its place, by default `node`. Where it has a `tag`, the proof is
+    the way of that tag to the start of `path`, and then `path`.
+    """
+
+    node: str
+    message: str
+    path: Sequence[str]
+    facts: Collection[tuple[str, str]]
+    blamed: Sequence[str] = ()
+    tag: str | None = None
+
+
+def has_tag(node: Node, tag: str, *keys: str) -> bool:
+    """Whether one of these lists, by default `tags`, holds the tag in any case."""
+    return any(held.lower() == tag.lower() for key in keys or ("tags",) for held in node.properties.get(key, ()))
+
+
+def carriers(view: View, asset: Node, tag: str) -> list[str]:
+    """The asset if it has the tag, and those of its columns that have. Read the columns of many assets first."""
+    return [node.id for node in (asset, *view.columns([asset]).values()) if has_tag(node, tag)]
+
+
+def text_matcher(pattern: str, ignore_case: bool = False) -> Callable[[str | None], bool]:
+    """`*` is any text, and no other sign is special."""
+    expression = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.S | (re.I if ignore_case else 0))
+    return lambda text: text is not None and bool(expression.fullmatch(text))
+
+
+def listed(names: Iterable[str]) -> str:
+    ordered = sorted(set(names))
+    rest = f" and {len(ordered) - _MOST_NAMED:,} more" if len(ordered) > _MOST_NAMED else ""
+    return ", ".join(ordered[:_MOST_NAMED]) + rest

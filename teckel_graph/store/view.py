@@ -1,0 +1,163 @@
+"""A view: the stored graph as it is, or as it would be after a delta, read only as far as it is asked for.
+
+Every method takes many ids, and asks the store once for those that it has not seen.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from teckel_graph.delta import Delta
+from teckel_graph.graph import DECLARES, DEPENDS_ON, LABELS, PIPELINE, Graph, Node, Properties
+from teckel_graph.store.database import Transaction
+from teckel_graph.store.reading import read_nodes
+
+_LABELS = tuple(label for label in LABELS if label != PIPELINE)
+
+
+class Place(NamedTuple):
+    """One pipeline's declaration of an asset or exposure."""
+
+    pipeline: str
+    source: str
+    file: str
+    line: int
+    type: str
+    owner: str | None
+    email: str | None
+
+
+@dataclass(slots=True)
+class _Stored:
+    """What has been read so far, which all views of a transaction share."""
+
+    nodes: dict[str, Node | None] = field(default_factory=dict)
+    readers: dict[str, list[str]] = field(default_factory=dict)
+    places: dict[str, list[Place]] = field(default_factory=dict)
+    suspects: dict[str, list[str]] = field(default_factory=dict)
+    pipelines: dict[str, Properties] | None = None
+
+
+class View:
+    """`overlay` holds the nodes that stand in place of the stored ones."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self.transaction = transaction
+        self.overlay: Graph = {}
+        self._hidden: Collection[str] = ()
+        self._stored = _Stored()
+
+    def around(self, delta: Delta) -> tuple[View, View]:
+        """The store before and after a delta."""
+        views = View(self.transaction), View(self.transaction)
+        for view, overlay in zip(views, (delta.before, delta.after), strict=True):
+            view.overlay, view._hidden, view._stored = overlay, delta.before.keys() | delta.after.keys(), self._stored
+        return views
+
+    def nodes(self, ids: Iterable[str]) -> Graph:
+        """Those of these assets, datasets, exposures and columns that exist, in order."""
+        wanted, stored = dict.fromkeys(ids), self._stored.nodes
+        if unseen := [id_ for id_ in wanted if id_ not in self._hidden and id_ not in stored]:
+            stored.update(dict.fromkeys(unseen) | read_nodes(self.transaction, _LABELS, unseen))
+        found = (self.overlay.get(id_) if id_ in self._hidden else stored[id_] for id_ in wanted)
+        return {node.id: node for node in found if node}
+
+    def node(self, id_: str) -> Node:
+        return self.nodes([id_])[id_]
+
+    def parents(self, nodes: Iterable[Node]) -> Graph:
+        return self.nodes(target for node in nodes for target in node.targets(DEPENDS_ON))
+
+    def columns(self, assets: Iterable[Node]) -> Graph:
+        """The columns that these assets show to their readers, unknown ones too."""
+        return self.nodes(id_ for asset in assets for id_ in asset.properties.get("columnIds", ()))
+
+    def suspects(self, query: str, labels: Collection[str], **parameters: Any) -> list[Node]:
+        """The stored nodes that a query finds, and all in the overlay with these labels. The caller judges each.
+
+        The query must choose a node only by what a delta replaces together with it.
+        """
+        if (key := f"{query} {parameters}") not in self._stored.suspects:
+            rows = self.transaction.run(f"store/suspects-{query}", **parameters)
+            self._stored.suspects[key] = [row["id"] for row in rows]
+        ids = {*self._stored.suspects[key], *(id_ for id_, node in self.overlay.items() if node.label in labels)}
+        return list(self.nodes(sorted(ids)).values())
+
+    def readers(self, ids: Collection[str]) -> dict[str, list[str]]:
+        """What depends on each node directly."""
+        stored = self._stored.readers
+        if unseen := [id_ for id_ in ids if id_ not in stored]:
+            stored.update({id_: [] for id_ in unseen})
+            stored.update((id_, readers) for id_, readers in self.transaction.run("store/view-readers", ids=unseen))
+        return {
+            id_: sorted([*(r for r in stored.get(id_, ()) if r not in self._hidden), *self._own_readers.get(id_, ())])
+            for id_ in ids
+        }
+
+    def downstream(self, ids: Collection[str]) -> set[str]:
+        """All that depends on these nodes, at any distance."""
+        self.readers([*ids, *self._own_readers])  # one round trip, in place of one for each step of the overlay
+        found: set[str] = set()
+        while ids:
+            ids = {reader for readers in self.readers(ids).values() for reader in readers} - found
+            found.update(ids)
+        return found
+
+    def places(self, ids: Collection[str]) -> dict[str, list[Place]]:
+        """Where each node is declared, least pipeline first. A dataset has no place."""
+        stored = self._stored.places
+        if unseen := [id_ for id_ in dict.fromkeys(ids) if id_ not in stored]:
+            stored.update({id_: [] for id_ in unseen})
+            for id_, *place in self.transaction.run("store/view-places", ids=unseen):
+                stored[id_].append(Place(*place))
+        return {
+            id_: sorted(
+                [*(p for p in stored[id_] if p.pipeline not in self._hidden), *self._own_places.get(id_, ())],
+                key=lambda place: place.pipeline,
+            )
+            for id_ in ids
+        }
+
+    @cached_property
+    def pipelines(self) -> dict[str, Properties]:
+        """The namespace and owner of every pipeline."""
+        if self._stored.pipelines is None:
+            self._stored.pipelines = {row[0]: row[1] for row in self.transaction.run("store/view-pipelines")}
+        kept = {id_: properties for id_, properties in self._stored.pipelines.items() if id_ not in self._hidden}
+        return kept | {id_: node.properties for id_, node in self.overlay.items() if node.label == PIPELINE}
+
+    def consumers(self, exposure: Node) -> list[str]:
+        """The ingested pipelines that an exposure of type `pipeline` names."""
+        return self._by_name.get(name, []) if (name := exposure.properties.get("consumer")) else []
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, list[str]]:
+        named = defaultdict(list)
+        for id_, properties in sorted(self.pipelines.items()):
+            for name in {id_, properties.get("namespace")}:
+                named[name].append(id_)
+        return named
+
+    @cached_property
+    def _own_readers(self) -> dict[str, list[str]]:
+        readers = defaultdict(list)
+        for node in self.overlay.values():
+            for target in node.targets(DEPENDS_ON):
+                readers[target].append(node.id)
+        return readers
+
+    @cached_property
+    def _own_places(self) -> dict[str, list[Place]]:
+        places = defaultdict(list)
+        for pipeline in self.overlay.values():
+            for edge in pipeline.edges:
+                if edge.type == DECLARES:
+                    own, declared = pipeline.properties, self.overlay[edge.target].properties
+                    where = pipeline.id, own["source"], own["file"], edge.properties["line"]
+                    whose = declared.get("owner"), declared.get("ownerEmail")
+                    places[edge.target].append(Place(*where, declared["type"], *whose))
+        return places
