@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from teckel_graph.credentials import scrub_location
-from teckel_graph.diagnostics import Diagnostic, did_you_mean
+from teckel_graph.diagnostics import Diagnostic, did_you_mean, has_errors
 from teckel_graph.loader.options import LoadOptions
 from teckel_graph.loader.overlays import YAML_SUFFIXES, bases_of
 
@@ -29,14 +29,15 @@ class Discovery:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def discover(paths: Sequence[str | Path], options: LoadOptions) -> Discovery:
+def discover(paths: Sequence[str | Path], options: LoadOptions, may_be_empty: bool = False) -> Discovery:
+    """A folder `may_be_empty` where its files are being pruned."""
     found = Discovery()
     for given in paths:
         if "://" in str(given):
             found.diagnostics.append(_error(scrub_location(str(given)), "no URL is opened", "download the file first"))
         else:
             _add(Path(os.path.expanduser(given)), found)
-    if not (found.files or found.event_files or any(item.severity == "error" for item in found.diagnostics)):
+    if not (found.files or found.event_files or (may_be_empty and found.folders) or has_errors(found.diagnostics)):
         names = ", ".join(map(str, paths))
         found.diagnostics.append(_error(names, "no pipeline file is there", "pipelines end in .yaml or .yml"))
     found.files = _distinct(_without_overlays(found.files, options, found.diagnostics))

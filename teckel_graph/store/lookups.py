@@ -16,6 +16,7 @@ from teckel_graph.store.database import Transaction
 from teckel_graph.store.targets import resolve
 
 _JSON_PROPERTIES = ("meta", "options", "definition", "links", "contacts", "catalog")
+_WRITES = ("this query writes or administers, and `query` only reads", "use ingest or remove, or Neo4j Browser")
 _BOOKKEEPING = ("columnIds", "assumedColumnIds")
 
 
@@ -87,9 +88,11 @@ def run_query(transaction: Transaction, query: str, parameters: Mapping[str, Any
             # A read transaction refuses writes to the graph, but not every command of the server.
             planned = transaction.stream(f"EXPLAIN {query}", **parameters).consume()
             if planned.query_type != "r" or "Terminate" in str(planned.plan):
-                raise _refusal("this query writes, and `query` only reads", "use ingest or remove, or Neo4j Browser")
+                raise _refusal(*_WRITES)
         return [{key: _plain(value) for key, value in row.items()} for row in transaction.stream(query, **parameters)]
     except ClientError as error:
+        if (error.code or "").endswith("ForbiddenDueToTransactionType"):
+            raise _refusal(*_WRITES) from None
         if ".Statement." not in (error.code or "") and ".Procedure." not in (error.code or ""):
             raise
         raise _refusal(

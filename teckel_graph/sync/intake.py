@@ -33,11 +33,9 @@ class Intake:
         self, paths: Sequence[str | Path], settings: Settings, options: LoadOptions, source: str | None, prune: bool
     ) -> None:
         self.settings, self.options = settings, options
-        self._found = loader.discover(paths, options)
+        self._found = loader.discover(paths, options, may_be_empty=prune)
         self.diagnostics = self._found.diagnostics
-        if prune and self._found.folders:  # the last file of a folder may be what went
-            self.diagnostics = [item for item in self.diagnostics if not item.message.startswith("no pipeline file")]
-        elif prune:
+        if prune and not self._found.folders:
             text = "--prune removes nothing here, as it looks only under folders, and none was given"
             self.diagnostics.append(Diagnostic("warning", "E-X-PRUNE", text, suggestion="name the folder"))
         self.folder = _first_folder(self._found)

@@ -72,7 +72,7 @@ def select(
     offered = [pipeline for key in stale for pipeline in intake.parsed(key).pipelines]
     holders = {origin.id: origin for origin in held}
     holders |= {o.id: o for o in records.origins_by_id(transaction, {p.id for p in offered} - holders.keys())}
-    errors = list(_taken_ids(intake, offered, holders, permissions))
+    errors = [*_taken_ids(intake, offered, holders, permissions), *_emptied(intake, stale, held, permissions)]
     while True:
         diagnostics += errors
         refused.update(error.file for error in errors if error.file)
@@ -124,6 +124,15 @@ def _taken_ids(
         if others:
             text = f"the pipeline {pipeline.id} is also declared in {others[0]}"
             yield _error(pipeline, "E-X-PIPELINE-ID", text, "give one of them another pipeline.name or namespace")
+
+
+def _emptied(intake: Intake, keys: list[str], held: list[Origin], permissions: Permissions) -> Iterator[Diagnostic]:
+    """A file that a failed step has left empty must not retire its pipelines."""
+    skipped = {key for key in keys if intake.parsed(key).skipped}
+    for origin in () if permissions.prune else held:
+        if origin.file in skipped:
+            text = f"the file held the pipeline {origin.id}, and now holds none"
+            yield Diagnostic("error", "E-X-EMPTIED", text, origin.file, 1, "restore it, or pass --prune to retire it")
 
 
 def _compare(transaction: Transaction, intake: Intake, keys: list[str], holders: Mapping[str, Origin]) -> Selection:

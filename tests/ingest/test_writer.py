@@ -64,6 +64,13 @@ def test_a_file_is_replaced_with_all_of_its_documents():
     assert teckel_graph.ingest("a.yaml")["added"] == ["ns/r"]
 
 
+def test_an_emptied_file_retires_its_pipeline_only_with_prune(refused):
+    teckel_graph.ingest(save("a.yaml", copy("p", "/a", "/b")))
+    Path("a.yaml").write_text("# nothing")
+    assert "now holds none" in refused("ingest", ".")
+    assert teckel_graph.ingest(".", prune=True)["removed"] == ["ns/p"]
+
+
 def test_an_id_moves_only_if_its_old_file_lets_go(refused):
     teckel_graph.ingest(save("old.yaml", copy("p", "/a", "/b")))
     assert "old.yaml" in refused("ingest", save("new.yaml", copy("p", "/a", "/b")))
