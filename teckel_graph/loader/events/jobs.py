@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from teckel_graph.graph import escape, is_urn
@@ -23,8 +24,9 @@ from teckel_graph.loader.events.shapes import shortened
 from teckel_graph.model.operations import Job, ReportedColumn, ReportedSource
 from teckel_graph.model.pipeline import DeclaredColumn, Input, Metadata, Output, Owner, Pipeline, Transformation
 
-# Each column of unknown origin has an edge to every input column. More than these share the edges of the step's rest.
-_MOST_UNKNOWN_COLUMNS = 20
+# Each column of unknown origin has an edge to every input column. Where that makes more edges than these, the columns
+# stay among the output's unnamed ones, which have the same edges once.
+_MOST_DOUBTFUL_EDGES = 20_000
 
 
 class _Table:
@@ -41,7 +43,9 @@ class _Table:
             return [field]
         return [head] if head.lower() in self._schema else list(dict.fromkeys([field, head]))
 
-    def declared(self) -> dict[str, Any]:
+    @cached_property
+    def columns(self) -> dict[str, DeclaredColumn]:
+        """By their names in lower case."""
         columns: dict[str, DeclaredColumn] = {}
         for mention in self.mentions:
             for name, description in mention.columns.items():
@@ -52,7 +56,15 @@ class _Table:
                 for name in self.columns_meant(field):
                     column = columns.setdefault(name.lower(), DeclaredColumn(name=name))
                     column.tags = sorted({*column.tags, *tags})
-        return {"name": self.name, "columns": list(columns.values()), **_description(self.mentions)}
+        return columns
+
+    def endpoint(self, only_columns: Collection[str] | None = None) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "locations": sorted(map(as_location, self.names)),
+            "columns": [column for key, column in self.columns.items() if only_columns is None or key in only_columns],
+            **_description(self.mentions),
+        }
 
 
 def pipeline_of(history: History) -> Pipeline:
@@ -62,8 +74,9 @@ def pipeline_of(history: History) -> Pipeline:
     every = [sighting for run in sightings for sighting in run]
     last = max(every, key=lambda sighting: (history.statements[sighting.statement].has_datasets, sighting))
     inputs = _tables("read", (statement.inputs for statement in said))
-    outputs = _tables("write", (statement.outputs for statement in said))
     by_name = {name: table for table in inputs for name in table.names}
+    outputs = _tables("write", (statement.outputs for statement in said))
+    operations = [(table, _operation(table, by_name, runs)) for table in outputs]
     shared: dict[str, Any] = {"line": last.line, "streaming": any(statement.streaming for statement in said)}
     return Pipeline(
         # No name in a Teckel pipeline's id has a bare `@`.
@@ -72,21 +85,13 @@ def pipeline_of(history: History) -> Pipeline:
         file=last.file,
         line=last.line,
         metadata=_metadata(history, said),
-        inputs=[
-            Input(
-                locations=sorted(map(as_location, table.names)),
-                upstream=sorted(filter(is_urn, table.names)),
-                **table.declared(),
-                **shared,
-            )
-            for table in inputs
-        ],
+        inputs=[Input(upstream=sorted(filter(is_urn, table.names)), **table.endpoint(), **shared) for table in inputs],
         transformations=[
-            Transformation(name=table.name, line=last.line, kind=Job.key, operation=_operation(table, by_name, runs))
-            for table in outputs
+            Transformation(name=table.name, line=last.line, kind=Job.key, operation=operation)
+            for table, operation in operations
         ],
         outputs=[
-            Output(locations=sorted(map(as_location, table.names)), **table.declared(), **shared) for table in outputs
+            Output(**table.endpoint({c.name.lower() for c in job.columns}), **shared) for table, job in operations
         ],
         reported_at=last.time,
         history=history.model_dump(mode="json", by_alias=True, exclude_defaults=True),
@@ -160,13 +165,15 @@ def _operation(output: _Table, inputs: Mapping[str, _Table], runs: Sequence[Sequ
     for field, links in (column for lineage in lineages for column in lineage.columns.items()):
         for name in output.columns_meant(field):
             known.setdefault(name.lower(), (name, [ANY_COLUMN] if unexplained else []))[1].extend(links)
-    unknown = [column.name for column in output.declared()["columns"] if column.name.lower() not in known]
+    unknown = [column for key, column in output.columns.items() if key not in known]
+    if len(unknown) * sum(len(table.columns) + 1 for table in set(inputs.values())) > _MOST_DOUBTFUL_EDGES:
+        unknown = [column for column in unknown if column.tags]
     uses = [link for lineage in lineages for link in lineage.uses]
     if (sources or unexplained) and (unexplained or not known):
         uses.append(ANY_COLUMN)
     return Job(
         sources=sorted(sources | unexplained),
         columns=[ReportedColumn(name=name, sources=reported(links)) for name, links in known.values()]
-        + [ReportedColumn(name=name) for name in unknown if len(unknown) <= _MOST_UNKNOWN_COLUMNS],
+        + [ReportedColumn(name=column.name) for column in unknown],
         uses=reported(uses),
     )
