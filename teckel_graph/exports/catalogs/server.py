@@ -5,9 +5,9 @@ from __future__ import annotations
 import base64
 import json
 import os
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from time import sleep
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -68,9 +68,9 @@ class Server:
         tolerated: Sequence[int] = (),
         content_type: str = "application/json",
     ) -> Any:
-        """The reply's JSON; None if it has none, or its status is `tolerated`."""
+        """The reply's JSON; None if it has none, or its status is `tolerated`. A relative `path` is under the root."""
         data, headers = (None, {}) if body is None else (json.dumps(body), {"Content-Type": content_type})
-        url = f"{self.url}{self._api.root}/{path}"
+        url = self.url + (path if path.startswith("/") else f"{self._api.root}/{path}")
         for attempt in range(1, _ATTEMPTS + 1):
             pause = _FIRST_PAUSE * 2 ** (attempt - 1)
             try:
@@ -91,7 +91,7 @@ class Server:
                 if (asked := reply.headers.get("Retry-After", "")).isdecimal():
                     pause = min(float(asked), _LONGEST_PAUSE)
             if attempt < _ATTEMPTS:
-                time.sleep(pause)
+                sleep(pause)
         raise self.error(f"{method} {path} failed {_ATTEMPTS} times: {cause}. Push again to finish")
 
     def error(self, cause: str) -> TeckelGraphError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from teckel_graph.exports.catalogs.entities import Entity
 from teckel_graph.exports.catalogs.names import fitted
 from teckel_graph.exports.catalogs.plan import Plan, Record
 from teckel_graph.exports.catalogs.server import batches
-from teckel_graph.graph import ASSET, DATASET, EXPOSURE, PIPELINE, column_id
+from teckel_graph.graph import ASSET, DATASET, EXPOSURE, PIPELINE, column_id, short_hash
 
 Body = dict[str, Any]
 
@@ -76,6 +77,11 @@ def bodies_of(entity: Entity, linked: bool = True) -> Iterator[Body]:
             "classifications": [{"typeName": _tag(tag), "propagate": False} for tag in sorted(tags)],
         }
 
+    def process(type_: str, name: str, inputs: list[Body], output: Body, how: Body) -> Body:
+        # Atlas goes on drawing an input that a process has lost, so other inputs make another process.
+        id_ = f"{output['uniqueAttributes']['qualifiedName']}#@step.{short_hash(json.dumps([inputs, how]))}"
+        return body(type_, id_, name, how, inputs=inputs, outputs=[output])
+
     # An attribute that is left out keeps its old value, so one that is gone is sent as null.
     details = {
         "description": entity.description,
@@ -88,7 +94,7 @@ def bodies_of(entity: Entity, linked: bool = True) -> Iterator[Body]:
     if linked and entity.reads:
         name = entity.properties.get("operation") or {"input": "read", "exposure": "use"}.get(entity.properties["type"])
         inputs = [_reference(_ASSET, read) for read in entity.reads]
-        yield body(_STEP, f"{entity.id}#@step", f"{name or 'write'} {entity.name}", {}, inputs=inputs, outputs=[itself])
+        yield process(_STEP, f"{name or 'write'} {entity.name}", inputs, itself, {})
     for column in entity.columns:
         id_ = column_id(entity.id, column.name)
         yield body(_COLUMN, id_, column.name, {"description": column.description}, column.tags, asset=itself)
@@ -97,10 +103,8 @@ def bodies_of(entity: Entity, linked: bool = True) -> Iterator[Body]:
             reference = _reference(_COLUMN, column_id(source.asset, source.column))
             groups[source.kind, source.masking, source.certain].append(reference)
         for (kind, masking, certain), inputs in groups.items():
-            way = kind.lower() + ".masked" * masking + ".uncertain" * (not certain)
             how = {"dependencyKind": kind, "masking": masking, "certain": certain}
-            outputs = [_reference(_COLUMN, id_)]
-            yield body(_COLUMN_STEP, f"{id_}@{way}", f"{way} {column.name}", how, inputs=inputs, outputs=outputs)
+            yield process(_COLUMN_STEP, f"{kind.lower()} {column.name}", inputs, _reference(_COLUMN, id_), how)
 
 
 def bulk_bodies(entities: Sequence[Body]) -> Iterator[Body]:

@@ -45,6 +45,9 @@ def push(server: Server, entities: Entities, selection: Selection) -> Plan:
         _classify(server, header, [])  # Atlas keeps a deleted entity, and would still find it by its tags
     for batch in batches(gone, _DELETED_AT_ONCE):
         server.call("DELETE", "entity/bulk", query={"guid": [header["guid"] for header in batch]})
+        # Lineage shows a deleted process until it is purged, which only an administrator may do.
+        if processes := [header["guid"] for header in batch if TYPES[header["typeName"]][0] == "Process"]:
+            server.call("PUT", "/api/atlas/admin/purge", processes, tolerated=(403, 404))
     return plan
 
 

@@ -63,7 +63,9 @@ class _Catalog:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._id_by_name = cache(lambda collection, name: server.call("GET", by_name(collection, name))["id"])
-        self.stored = {old["fullyQualifiedName"]: old | {"type": t} for t in SERVICES for old in self._list(t)}
+        self.stored: dict[str, Body] = {
+            old["fullyQualifiedName"]: old | {"type": t} for t in SERVICES for old in self._list(t)
+        }
 
     def refer(self, type_: str, name: str) -> Body:
         id_ = self._id_by_name(_COLLECTIONS[type_], name) if type_ in _COLLECTIONS else self.stored[name]["id"]
@@ -111,7 +113,7 @@ class _Catalog:
         details, old = body["edge"]["lineageDetails"], edges.get(body["edge"]["fromEntity"]["id"])
         if "columnsLineage" in details:
             # A table outside the scope may be older than the store, and the server refuses a column that it lacks.
-            known = {column["fullyQualifiedName"] for column in self.stored[upstream].get("columns") or ()}
+            known = {column["fullyQualifiedName"] for column in self.stored[upstream].get("columns", [])}
             for column in details["columnsLineage"]:
                 column["fromColumns"] = [name for name in column["fromColumns"] if name in known]
             details["columnsLineage"] = [column for column in details["columnsLineage"] if column["fromColumns"]]
