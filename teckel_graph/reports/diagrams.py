@@ -21,6 +21,8 @@ _FILLS = {
     "unresolved": "#fbd9d9",
 }
 _MERMAID_SHAPES = {"dataset": ('[("', '")]'), "exposure": ('(["', '"])')}
+# Mermaid reads HTML, Markdown, icons and mathematics in a label, and even the statement `direction TB`.
+_MERMAID_SYNTAX = re.compile(r"[^\w /.,=-]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) ")
 _DOT_SHAPES = {"dataset": "cylinder", "exposure": "oval"}
 
 
@@ -76,8 +78,7 @@ def _by_pipeline(nodes: Nodes) -> dict[str, list[Mapping[str, Any]]]:
 
 
 def _mermaid_text(text: str) -> str:
-    """Mermaid reads HTML, Markdown, icons and mathematics in a label, so all but plain signs become entities."""
-    return re.sub(r"[^\w /.,=-]|(?<![^\W_])_|_(?![^\W_])", lambda match: f"#{ord(match[0])};", one_line(text))
+    return _MERMAID_SYNTAX.sub(lambda match: f"#{ord(match[0])};", one_line(text))
 
 
 def _dot_text(text: str) -> str:

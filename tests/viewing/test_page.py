@@ -191,11 +191,10 @@ def test_markup_stays_text(read, tmp_path):
             namespace=f"n{number}",
             owner={"name": text},
         )
-        for number, text in enumerate(text.replace("${x}", "") for text in TEXTS)
+        for number, text in enumerate(text.replace("$", "$$") for text in TEXTS)  # `$$` is Teckel's `$`
     ]
     reader = read(graph_of(tmp_path, *documents))
-    for number, document in enumerate(documents):
-        text = document["pipeline"]["name"]
+    for number, text in enumerate(TEXTS):
         reader.follow(at=f"teckel://n{number}/raw", column=text)
         assert reader.tab.text_content("#panel > p") == text
         assert reader.tab.text_content("#panel p b") == text
