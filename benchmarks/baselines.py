@@ -36,7 +36,8 @@ def read_rows(session: Session) -> Rows:
     label_of = {}
     for labels, properties in session.run("MATCH (n) RETURN labels(n), properties(n)"):
         rows.nodes[":".join(sorted(labels))].append(properties)
-        label_of |= {properties["id"]: label for label in labels if label in LABELS}
+        for label in set(labels).intersection(LABELS):
+            label_of[properties["id"]] = label
     for start, kind, end, properties in session.run("MATCH (a)-[r]->(b) RETURN a.id, type(r), b.id, properties(r)"):
         rows.edges[label_of[start], kind, label_of[end]].append([start, end, properties])
     return rows

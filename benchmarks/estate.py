@@ -14,25 +14,8 @@ DEPTH = 30
 INPUTS, STEPS, OUTPUTS = 4, 19, 2
 HUBS = 3
 _COLUMNS = 12
-_WORDS = [
-    "amount",
-    "city",
-    "code",
-    "country",
-    "created",
-    "device",
-    "email",
-    "kind",
-    "name",
-    "phone",
-    "price",
-    "rank",
-    "region",
-    "score",
-    "state",
-    "total",
-]
-_VOCABULARY = [f"{word}_{number}" for word in _WORDS for number in range(40)]
+_WORDS = ("amount", "city", "code", "country", "created", "device", "email", "name", "phone", "price", "score", "total")
+_VOCABULARY = [f"{word}_{number}" for word in _WORDS for number in range(50)]
 Item = dict[str, Any]
 
 
@@ -84,7 +67,7 @@ class _Author:
                 "name": self._name,
                 "namespace": f"district{district}.team{number % 50}",
                 "description": "A generated pipeline.",
-                "owner": {"name": f"Team {number % 50}"},
+                "owner": {"name": f"Team {number % 50}", "email": f"team{number % 50}@shop.example"},
             },
             "input": list(inputs),
             "transformation": self._steps,
