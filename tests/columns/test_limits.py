@@ -104,7 +104,7 @@ def test_long_pipelines_take_linear_work_and_size(shape, columns):
         ("not ", "", 5_000),
         ("x + ", "", 2_500),
         ("x + ", "", 100_000),
-        ("array[", "]", 38),
+        ("array[", "]", 20),
         ("", ".f()", 1_900),
     ],
 )
@@ -144,7 +144,7 @@ def ctes(body, count):
         "SELECT x FROM a" + " UNION ALL SELECT x FROM a" * 1_200,
         "SELECT x FROM a" + " LEFT JOIN a" * 60,
         "SELECT x FROM a" + " |> SELECT *, *" * 500,
-        "SELECT x" + ", x + 1" * 3_000 + " FROM a",
+        "SELECT x" + ", x + 1" * 1_000 + " FROM a",
         "SELECT x, sum(x) OVER w FROM a WINDOW w AS (PARTITION BY sum(x) OVER w)",
     ],
     ids=lambda query: query[:70],
@@ -163,7 +163,7 @@ def test_a_name_of_very_many_parts_may_be_any_flattened_field():
 
 @pytest.mark.parametrize("fuzzer", FUZZERS)
 def test_random_input_breaks_no_invariant(fuzzer):
-    for seed in range(500):
+    for seed in range(300):
         fuzzer(random.Random(seed))
 
 

@@ -64,6 +64,11 @@ def test_a_struct_named_like_an_asset_is_resolved_by_scope(people, reads, expect
     assert origins(run(*inputs, select("t", reads, "address.zip")), "t", "zip") == {expected}
 
 
+def test_a_qualifier_that_is_also_a_column_may_be_either():
+    trace = run(source("a", "b *"), source("b"), join("j", "a", "b"), select("t", "j", "b.x as y"))
+    assert lines(trace, "t") == {"y <- b.x IDENTITY ?", "y <- a.b TRANSFORMATION ?"}
+
+
 def test_assets_that_differ_in_case_are_two():
     steps = join("j", "Orders", "orders"), select("t", "j", "Orders.id as x", "orders.id as y")
     trace = run(source("Orders"), source("orders"), *steps)

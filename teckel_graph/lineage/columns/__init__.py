@@ -38,6 +38,5 @@ def trace_columns(steps: Sequence[Step], masking_functions: frozenset[str], file
             traced = hold_input(step, names.bit(step.name))
         schemas[step.id] = traced.schema
         results.append(traced)
-    for traced in results:
-        emit(traced, trace)
+    emit(results, trace)
     return trace

@@ -3,24 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from teckel_graph.diagnostics import Diagnostic, did_you_mean
 from teckel_graph.graph import is_urn
 from teckel_graph.lineage.columns.dependence import COPIED, Dependence
 from teckel_graph.lineage.columns.interface import Port, Step
 from teckel_graph.lineage.columns.relations import as_side, by_key, one_of, stacked_by_name
-from teckel_graph.lineage.columns.schema import (
-    Rest,
-    Schema,
-    Slot,
-    Sources,
-    Unknown,
-    View,
-    add_sources,
-    computed,
-    held,
-)
+from teckel_graph.lineage.columns.schema import Rest, Schema, Slot, Sources, Unknown, View, add_sources, computed, held
 
 # Looking for a near name is slow.
 _MOST_HINTS = 10
@@ -73,10 +63,10 @@ class Context:
         self.reads_foreign = True
         schemas = [_foreign_schema(port) for port in self.step.foreign.get(reference, ())]
         if len(schemas) > 1:
-            schemas = [stacked_by_name(schemas, allow_missing=True)]
+            schemas = [stacked_by_name(schemas, allow_missing=True).unordered()]
         bit = self.names.bit(short_name(reference))
         schema = schemas[0] if schemas else Schema(views=(View(Rest()),))
-        return schema._replace(name=bit, path=bit, layout=reference)
+        return replace(schema, name=bit, path=bit, layout=reference)
 
     def side(self, reference: str) -> Schema:
         name = short_name(reference)
@@ -104,7 +94,7 @@ def _foreign_schema(port: Port) -> Schema:
     columns = [held(Slot(c.name, {}, c.assumed, c.id), assumed=c.assumed) for c in port.columns]
     # A join's `a.id` and `b.id` still answer to `id`.
     plain = {column.key for column in columns}
-    for key, twins in by_key(c._replace(key=c.key.rpartition(".")[2]) for c in columns if "." in c.key).items():
+    for key, twins in by_key(replace(c, key=c.key.rpartition(".")[2]) for c in columns if "." in c.key).items():
         if len(twins) > 1 and key not in plain:
             columns.append(computed(key, one_of(key, twins).sources, assumed=True))
     nodes = [Unknown(rest.id, rest.excepted) for rest in port.rests]

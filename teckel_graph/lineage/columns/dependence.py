@@ -42,7 +42,9 @@ def through(outer: Dependence, inner: Dependence) -> Dependence:
     certain = outer.certain and inner.certain
     if steers := outer.steers or inner.steers:
         return Dependence(certain=certain, steers=steers)
-    return Dependence(max(outer.flow, inner.flow), max(outer.kind, inner.kind), certain)
+    result = Dependence(max(outer.flow, inner.flow), max(outer.kind, inner.kind), certain)
+    # Callers skip work for `COPIED` by identity.
+    return COPIED if result == COPIED else result
 
 
 def either(one: Dependence, other: Dependence) -> Dependence:

@@ -24,21 +24,31 @@ from teckel_graph.model.pipeline import Input, Output
 _Links = dict[tuple[str, bool, str], tuple[Dependence, bool]]
 
 
-def emit(traced: Traced, trace: Trace) -> None:
-    """Add one step to `trace`, which holds all that it reads."""
-    step = traced.step
-    _complete_rests(traced)
+def emit(steps: list[Traced], trace: Trace) -> None:
+    """Add the steps to `trace`, each after those that it reads."""
+    # A step that only chooses rows has the very columns and views of the one before it.
+    ports: dict[tuple[int, int], Port] = {}
+    for traced in steps:
+        schema, step = traced.schema, traced.step
+        identity = (id(schema.columns), id(schema.views))
+        port, new = (ports[identity], []) if identity in ports else _port(traced)
+        trace.ports[step.id] = ports[identity] = port
+        if not isinstance(step.declared, Input) and (new or traced.needs or traced.uses or traced.own or traced.gates):
+            writer = _Writer(step.id, trace)
+            for name, slot in new:
+                writer.column(name, slot)
+            writer.rests(traced)
+            writer.asset(traced, port)
+
+
+def _port(traced: Traced) -> tuple[Port, list[tuple[str, Slot]]]:
+    """Also gives the columns whose node is the step's."""
+    if traced.own:
+        _complete_rests(traced)
     columns, new = _name_columns(traced)
     _settle_exceptions(traced, columns)
-    rests = {view.node.id: view.node.excepted for view in traced.schema.views if view.node}
-    trace.ports[step.id] = Port(tuple(columns), tuple([PortRest(*rest) for rest in rests.items()]))
-    if isinstance(step.declared, Input):
-        return
-    writer = _Writer(step.id, trace)
-    for name, slot in new:
-        writer.column(name, slot)
-    writer.rests(traced)
-    writer.asset(traced, columns)
+    rests = {view.node.id: PortRest(view.node.id, view.node.excepted) for view in traced.schema.views if view.node}
+    return Port(tuple(columns), tuple(rests.values())), new
 
 
 def _complete_rests(traced: Traced) -> None:
@@ -71,19 +81,27 @@ def _complete_rests(traced: Traced) -> None:
 
 def _name_columns(traced: Traced) -> tuple[list[PortColumn], list[tuple[str, Slot]]]:
     """The port's columns under distinct names, and those whose node is the step's."""
-    labels = {(c.key, c.slot): c.qualifiers.label for c in traced.schema.columns if c.slot}
-    for view in traced.schema.views:
+    schema = traced.schema
+    parts = [(column.key, column.slot, column.qualifiers) for column in schema.columns if column.slot]
+    for view in schema.views:
         if slots := view.rest.slots:
-            for key in sorted(slots.keys() - view.hidden):
-                labels.setdefault((key, slots[key]), view.qualifiers.label)
-    if len({key for key, _ in labels}) == len(labels):
-        named = [(slot.name, slot) for _, slot in labels]
+            parts += [(key, slots[key], view.qualifiers) for key in sorted(slots.keys() - view.hidden)]
+    if len({part[0] for part in parts}) == len(parts):
+        named = [(slot.name, slot) for _, slot, _ in parts]
     else:
+        labels: dict[tuple[str, Slot], str] = {}
+        for key, slot, qualifiers in parts:
+            labels.setdefault((key, slot), qualifiers.label)
         named = _told_apart(labels, traced.step)
-    new = [(name, slot) for name, slot in named if not slot.id]
-    for name, slot in new:
-        slot.id = column_id(traced.step.id, name)
-    return [slot.as_port_column(name) for name, slot in named], new
+    columns, new = [], []
+    for name, slot in named:
+        if not slot.id:
+            slot.id = column_id(traced.step.id, name)
+            new.append((name, slot))
+        if slot.listed is None or slot.listed.name != name:
+            slot.listed = PortColumn(name, slot.id, slot.assumed)
+        columns.append(slot.listed)
+    return columns, new
 
 
 def _told_apart(labels: dict[tuple[str, Slot], str], step: Step) -> list[tuple[str, Slot]]:
@@ -177,7 +195,7 @@ class _Writer:
         self.reached: set[Slot | Named] = set()
 
     def column(self, name: str, slot: Slot) -> None:
-        edges = _edges(self._links(slot.sources, name.lower()))
+        edges = _edges(self._links(slot.sources, name))
         self.trace.nodes[slot.id] = Node(slot.id, COLUMN, {"name": name}, edges)
 
     def rests(self, traced: Traced) -> None:
@@ -196,19 +214,20 @@ class _Writer:
                 _link(links, _node_of(feed.view).id, True, feed.dependence, by_name=True)
         self._rest(_node_of(traced.own[0]), links)
 
-    def asset(self, traced: Traced, columns: list[PortColumn]) -> None:
-        links = self._links(traced.uses)
+    def asset(self, traced: Traced, port: Port) -> None:
+        links = self._links(traced.uses) if traced.uses else {}
         # A step fails without a column that it names, even one that it only drops.
         unreached: Sources = {}
+        passing = {column.id for column in port.columns} if traced.needs else ()
         for sources in traced.needs:
             for (target, _), dependence in sources.items():
-                if not isinstance(target, View) and target not in self.reached:
+                if target in self.reached or (isinstance(target, Slot) and target.id in passing):
+                    continue
+                if not isinstance(target, View):
                     add_source(unreached, target, through(FILTER, dependence))
         if unreached:
-            passing = {column.id for column in columns}
             for (target_id, unknown, _), (dependence, _) in self._links(unreached).items():
-                if target_id not in passing:
-                    _link(links, target_id, unknown, dependence)
+                _link(links, target_id, unknown, dependence)
         if links:
             self.trace.uses[self.step_id] = _edges(links)
 
@@ -216,7 +235,7 @@ class _Writer:
         properties = {"name": "*", "except": sorted(node.excepted)}
         self.trace.nodes[node.id] = Node(node.id, UNKNOWN_COLUMNS, properties, _edges(links))
 
-    def _links(self, sources: Sources, key: str | None = None) -> _Links:
+    def _links(self, sources: Sources, name: str | None = None) -> _Links:
         links: _Links = {}
         for (target, _), dependence in sources.items():
             if isinstance(target, Slot):
@@ -228,7 +247,7 @@ class _Writer:
                 _link(links, _node_of(target).id, True, dependence)
             else:
                 self.reached.add(target)
-                if target.name.lower() == key and dependence in (COPIED, MAYBE_COPIED):
+                if name and target.name.lower() == name.lower() and dependence in (COPIED, MAYBE_COPIED):
                     _link(links, target.node.id, True, dependence, by_name=True)
                 else:
                     _link(links, self._between(target), False, dependence)
@@ -255,5 +274,5 @@ def _link(links: _Links, target: str, unknown: bool, dependence: Dependence, by_
 def _edges(links: _Links) -> list[Edge]:
     return [
         Edge(USES if steers else DERIVED_FROM, target, UNKNOWN_COLUMNS if unknown else COLUMN, edge_properties(*how))
-        for (target, unknown, steers), how in sorted(links.items())
+        for (target, unknown, steers), how in (sorted(links.items()) if len(links) > 1 else links.items())
     ]

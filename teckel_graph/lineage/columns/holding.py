@@ -8,7 +8,7 @@ from teckel_graph.graph import unknown_columns_id
 from teckel_graph.lineage.columns.context import Context
 from teckel_graph.lineage.columns.interface import Step
 from teckel_graph.lineage.columns.relations import copied, copied_view, one_of
-from teckel_graph.lineage.columns.schema import Rest, Schema, Slot, Sources, Unknown, View, held, merged
+from teckel_graph.lineage.columns.schema import Rest, Schema, Slot, Sources, Unknown, View, computed, held, merged
 from teckel_graph.lineage.columns.scope import Scope
 from teckel_graph.model.pipeline import DeclaredColumn, Output
 
@@ -45,12 +45,12 @@ def hold(context: Context, schema: Schema) -> Traced:
         schema = copied(schema)
     traced = Traced(step, schema, context.uses, context.needs)
     columns = schema.columns
-    if any(column.slot is None for column in columns):
+    if [column for column in columns if column.slot is None]:
         columns = tuple(
             [c if c.slot else held(Slot(c.name, c.sources, c.assumed), c.qualifiers, c.assumed) for c in columns]
         )
     views = schema.views
-    if any(view.node is None or view.veiled for view in views):
+    if views and [view for view in views if view.node is None or view.veiled]:
         views = _hold_views(traced)
     bit = context.names.bit(step.name)
     traced.schema = Schema(columns, views, bit, schema.path | bit, layout, schema.ordered)
@@ -65,7 +65,7 @@ def _hold_views(traced: Traced) -> tuple[View, ...]:
     result = []
     for view in views:
         if view.node is None:
-            view = copied_view(view)._replace(node=node)
+            view = View(copied_view(view).rest, node, view.hidden, view.qualifiers)
             view.rest.node = node
             traced.own.append(view)
         elif view.veiled:
@@ -88,10 +88,10 @@ def _with_declared(context: Context, schema: Schema, declared: DeclaredColumn) -
     if root != name and not schema.declares(name.lower()) and (schema.views or schema.declares(root.lower())):
         # A field of a struct, or a column named with its side of a join.
         field_ = merged(name, [Scope(context, schema).column(tuple(name.split(".")))])
-        return schema.assign(field_)._replace(ordered=False)
+        return schema.assign(field_).unordered()
     schema, columns = Scope(context, schema).pin((name,))
     if not columns:
         context.warn_missing(name, schema, "E-META-004", declared.line)
-    column = merged(columns[0].name if columns else name, [one_of(name, columns)] if columns else [])
-    # A missing column adds a position, and namesakes become one.
-    return schema.assign(column._replace(assumed=not columns))._replace(ordered=schema.ordered and len(columns) == 1)
+        return schema.assign(computed(name, {}, assumed=True)).unordered()
+    schema = schema.assign(merged(columns[0].name, [one_of(name, columns)]).surely())
+    return schema if len(columns) == 1 else schema.unordered()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from teckel_graph.lineage.columns.dependence import JOIN
 from teckel_graph.lineage.columns.reading import Path, Reading
@@ -23,7 +22,7 @@ def join(scope: Scope, right: Schema, using: Sequence[str], on: Sequence[Reading
             pinned[side][path[-1].lower()] = columns
     for key in pinned[0].keys() & pinned[1].keys():
         sides = [_paired(schema, columns[key]) for schema, columns in zip(sides, pinned, strict=True)]
-    both = replace(scope, schema=side_by_side(*sides))
+    both = scope.over(side_by_side(*sides))
     for reading in on:
         context.use(both.sources(reading), JOIN)
     keys: list[Column] = []
@@ -46,8 +45,8 @@ def join(scope: Scope, right: Schema, using: Sequence[str], on: Sequence[Reading
 
 
 def _paired(schema: Schema, keys: list[Column]) -> Schema:
-    marked = {id(key): key.qualified(key.qualifiers._replace(paired=True)) for key in keys}
-    return schema._replace(columns=tuple([marked.get(id(column), column) for column in schema.columns]))
+    columns = [c.qualified(c.qualifiers._replace(paired=True)) if c in keys else c for c in schema.columns]
+    return schema.having(columns, schema.views)
 
 
 def _sides_named(scope: Scope, sides: list[Schema], path: Path) -> list[int]:

@@ -23,20 +23,8 @@ from teckel_graph.lineage.columns.dependence import (
 from teckel_graph.lineage.columns.expressions import quote_names
 from teckel_graph.lineage.columns.functions import PARTITIONING_HINTS
 from teckel_graph.lineage.columns.reading import Reading
-from teckel_graph.lineage.columns.relations import (
-    listed,
-    side_by_side,
-    stacked_by_name,
-    stacked_by_position,
-)
-from teckel_graph.lineage.columns.schema import (
-    UNQUALIFIED,
-    Column,
-    Schema,
-    Sources,
-    View,
-    add_sources,
-)
+from teckel_graph.lineage.columns.relations import listed, side_by_side, stacked_by_name, stacked_by_position
+from teckel_graph.lineage.columns.schema import UNQUALIFIED, Column, Schema, Sources, View, add_sources
 from teckel_graph.lineage.columns.scope import Scope
 from teckel_graph.lineage.columns.syntax import Reader
 from teckel_graph.lineage.columns.tables import NotUnderstood, from_clause, renamed, require_only
@@ -102,7 +90,7 @@ def trace_tree(tree: exp.Expr, base: Scope, outer: Scope | None) -> Schema:
         schema = trace_tree(tree.this, scope, outer)
     else:
         return from_clause(tree, scope)
-    result = replace(scope, schema=schema)
+    result = scope.over(schema)
     _order(tree, _Keys(result, result, Reader(scope.context.masking), [schema]))
     return schema
 
@@ -143,9 +131,9 @@ def _select(tree: exp.Select, scope: Scope) -> Schema:
     context = scope.context
     reader = Reader(context.masking, {w.name.lower(): w for w in tree.args.get("windows") or ()})
     is_lateral = scope.outer is not None and isinstance(tree.find_ancestor(exp.Lateral, exp.Select), exp.Lateral)
-    scope = replace(scope, schema=from_clause(tree, scope), correlated=is_lateral)
+    scope = scope.over(from_clause(tree, scope), is_lateral)
     if where := tree.args.get("where"):
-        context.use(replace(scope, correlated=True).sources(reader.read(where.this)), FILTER)
+        context.use(scope.over(scope.schema, correlated=True).sources(reader.read(where.this)), FILTER)
     readings = [reader.item(item) for item in tree.expressions]
     items = _items(readings, scope)
     result = items[0] if len(items) == 1 else listed(items)
@@ -194,7 +182,7 @@ def _items(readings: list[Reading], scope: Scope) -> list[Schema]:
     """Each item may name the aliases before it, unless it is plain that the table has a column of that name."""
     aliases: dict[str, Column] = {}
     columns: set[str] = set()
-    lateral = replace(scope, aliases=aliases)
+    lateral = Scope(scope.context, scope.schema, scope.outer, scope.tables, scope.correlated, aliases)
     items = []
     for reading in readings:
         items.append(lateral.project(reading))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from teckel_graph.lineage.columns.dependence import CONDITIONAL, COPIED, MAYBE_COPIED, Dependence
+from teckel_graph.lineage.columns.rests import feeds_from, rest_from
 from teckel_graph.lineage.columns.schema import (
     NO_NAMES,
     Column,
@@ -17,9 +18,7 @@ from teckel_graph.lineage.columns.schema import (
     add_sources,
     all_qualifiers,
     computed,
-    feeds_from,
     merged,
-    rest_from,
 )
 
 # Copying both sides of a join and joining the copies doubles them. Beyond this many, namesakes and rests are merged.
@@ -28,19 +27,20 @@ MOST_COPIES = 8
 
 def as_side(schema: Schema, bit: int, label: str) -> Schema:
     """One side of a join: `label` qualifies its columns, ahead of the names that did so far."""
-    nearer: dict[Qualifiers, Qualifiers] = {}
+    old: Qualifiers | None = None
+    new: Qualifiers | None = None
 
-    def qualify(old: Qualifiers) -> Qualifiers:
-        if old not in nearer:
-            upstream = old.upstream | schema.path
-            nearer[old] = Qualifiers(bit, old.side | old.joined, upstream, old.label or label, old.paired)
-        return nearer[old]
+    def qualify(qualifiers: Qualifiers) -> Qualifiers:
+        # Neighbours mostly share theirs.
+        nonlocal old, new
+        if new is None or qualifiers is not old:
+            old = qualifiers
+            new = Qualifiers(bit, old.side | old.joined, old.upstream | schema.path, old.label or label, old.paired)
+        return new
 
-    return Schema(
-        tuple([column.qualified(qualify(column.qualifiers)) for column in schema.columns]),
-        tuple([view.qualified(qualify(view.qualifiers)) for view in schema.views]),
-        ordered=schema.ordered,
-    )
+    columns = tuple([column.qualified(qualify(column.qualifiers)) for column in schema.columns])
+    views = tuple([view.qualified(qualify(view.qualifiers)) for view in schema.views])
+    return Schema(columns, views, ordered=schema.ordered)
 
 
 def aliased(schema: Schema, bit: int, label: str) -> Schema:
@@ -72,13 +72,21 @@ def side_by_side(*schemas: Schema) -> Schema:
     return Schema(tuple(columns.values()), tuple(views.values()), ordered=ordered)
 
 
-def listed(items: Sequence[Schema]) -> Schema:
+def listed(items: Sequence[Column | Schema]) -> Schema:
     """The items of a select list in a row. Stars are joined, or a chain of `*, *` would double at each step."""
-    if len([item for item in items if item.views or len(item.columns) > 1]) > 1:
-        return side_by_side(*items)
-    columns = tuple([column for item in items for column in item.columns])
-    views = tuple([view for item in items for view in item.views])
-    return Schema(columns, views, ordered=all([item.ordered for item in items]))
+    columns: list[Column] = []
+    views: list[View] = []
+    stars, ordered = 0, True
+    for item in items:
+        if isinstance(item, Column):
+            columns.append(item)
+            continue
+        columns += item.columns
+        views += item.views
+        stars += bool(item.views) or len(item.columns) > 1
+        ordered = ordered and item.ordered
+    schema = Schema(tuple(columns), tuple(views), ordered=ordered)
+    return side_by_side(schema) if stars > 1 else schema
 
 
 def copied(schema: Schema, dependence: Dependence = COPIED) -> Schema:

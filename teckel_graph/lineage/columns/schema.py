@@ -19,19 +19,13 @@ _DEEPEST_STRUCT = 12
 
 @dataclass(slots=True, eq=False)
 class Slot:
-    """A `Column` node. Its `id` is empty until all names of its step are known."""
+    """A `Column` node. Its `id` is empty until all names of its step are known. Ports share `listed`."""
 
     name: str
     sources: Sources
     assumed: bool = False
     id: str = ""
-    _listed: PortColumn | None = None
-
-    def as_port_column(self, name: str) -> PortColumn:
-        """Once all steps are traced. The ports that it passes through share one."""
-        if self._listed is None or self._listed.name != name:
-            self._listed = PortColumn(name, self.id, self.assumed)
-        return self._listed
+    listed: PortColumn | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -60,11 +54,8 @@ class Qualifiers(NamedTuple):
     label: str = ""
     paired: bool = False
 
-    def within(self, distance: int) -> int:
-        return (self.side, self.joined, self.upstream)[distance]
-
     def union(self, other: Qualifiers) -> Qualifiers:
-        if other == self:
+        if other is self:
             return self
         side, joined, upstream = self.side | other.side, self.joined | other.joined, self.upstream | other.upstream
         return Qualifiers(side, joined, upstream, self.label, self.paired and other.paired)
@@ -73,7 +64,8 @@ class Qualifiers(NamedTuple):
 UNQUALIFIED = Qualifiers()
 
 
-class Column(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Column:
     """`slot` is the node that holds the value. A column that the current step computes has only `sources` so far."""
 
     name: str
@@ -85,6 +77,10 @@ class Column(NamedTuple):
 
     def qualified(self, qualifiers: Qualifiers) -> Column:
         return Column(self.name, self.key, self.sources, self.slot, qualifiers, self.assumed)
+
+    def surely(self) -> Column:
+        """A new column that exists wherever its values come from."""
+        return Column(self.name, self.key, self.sources, None, self.qualifiers)
 
 
 class View(NamedTuple):
@@ -116,8 +112,14 @@ def add_source(sources: Sources, target: Slot | Named | View, dependence: Depend
 
 
 def add_sources(sources: Sources, more: Sources, outer: Dependence = COPIED) -> Sources:
+    if outer is COPIED and not sources:
+        sources.update(more)
+        return sources
     for (target, _), inner in more.items():
-        add_source(sources, target, through(outer, inner))
+        dependence = inner if outer is COPIED else outer if inner is COPIED else through(outer, inner)
+        key = (target, dependence.steers)
+        known = sources.get(key)
+        sources[key] = dependence if known is None else either(known, dependence)
     return sources
 
 
@@ -133,9 +135,12 @@ def held(slot: Slot, qualifiers: Qualifiers = UNQUALIFIED, assumed: bool = False
 def merged(name: str, columns: Sequence[Column], dependence: Dependence = COPIED) -> Column:
     """One new column that takes its values from all of `columns`."""
     sources: Sources = {}
+    assumed = bool(columns)
     for column in columns:
         add_sources(sources, column.sources, dependence)
-    return computed(name, sources, all_qualifiers(columns), bool(columns) and all(c.assumed for c in columns))
+        assumed = assumed and column.assumed
+    qualifiers = columns[0].qualifiers if len(columns) == 1 else all_qualifiers(columns)
+    return Column(name, name.lower(), sources, None, qualifiers, assumed)
 
 
 def all_qualifiers(parts: Sequence[Column | View]) -> Qualifiers:
@@ -179,7 +184,8 @@ class Rest:
             sources = {(Named(self.node, name), ""): COPIED}
         else:
             self._record(name, certain)
-            return held(self.slots[name.lower()], assumed=not certain)._replace(name=name)
+            slot = self.slots[key := name.lower()]
+            return Column(name, key, {(slot, ""): COPIED if certain else MAYBE_COPIED}, slot, UNQUALIFIED, not certain)
         return computed(name, sources if certain else add_sources({}, sources, MAYBE_COPIED), assumed=not certain)
 
     def feeds_of(self, key: str) -> list[tuple[Feed, bool]]:
@@ -215,7 +221,8 @@ class Rest:
         return sources
 
 
-class Schema(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Schema:
     """`name` is the asset's own bit and `path` those of the assets that all its columns came through. Two schemas with
     the same `layout` have the same columns in the same order, known or not. Unless it is `ordered`, the positions of
     its known columns mean nothing."""
@@ -228,12 +235,14 @@ class Schema(NamedTuple):
     ordered: bool = True
 
     def declares(self, key: str) -> bool:
-        return any(column.key == key and not column.assumed for column in self.columns)
+        return bool([column for column in self.columns if column.key == key and not column.assumed])
 
     def candidates(self, name: str, certain: bool = True) -> list[Column]:
         """The columns that `name` may mean: those declared or computed, or else one in each open rest."""
         key = name.lower()
         found = [column for column in self.columns if column.key == key]
+        if len(found) == 1 and not found[0].assumed:
+            return found
         if found and (declared := [column for column in found if not column.assumed]):
             return declared
         views: dict[Rest, View] = {}
@@ -262,48 +271,22 @@ class Schema(NamedTuple):
         """Other columns, which came through the same assets."""
         return Schema(tuple(columns), tuple(views), self.name, self.path, "", self.ordered)
 
+    def laid_out(self, layout: str) -> Schema:
+        return Schema(self.columns, self.views, self.name, self.path, layout, self.ordered)
+
+    def unordered(self) -> Schema:
+        return Schema(self.columns, self.views, self.name, self.path, self.layout, False)
+
     def without(self, keys: Iterable[str]) -> Schema:
         """Without any column of these names, whether or not one exists."""
         gone = frozenset(keys)
-        views = [
-            view._replace(hidden=view.hidden | gone, veiled=view.veiled | (gone - view.hidden)) for view in self.views
-        ]
+        views = [View(v.rest, v.node, v.hidden | gone, v.qualifiers, v.veiled | (gone - v.hidden)) for v in self.views]
         return self.having([column for column in self.columns if column.key not in gone], views)
 
     def assign(self, column: Column) -> Schema:
         """With `column` in place of its namesakes, or else at the end."""
-        place = next((i for i, other in enumerate(self.columns) if other.key == column.key), len(self.columns))
         others = self.without([column.key])
+        place = len(others.columns)
+        if place < len(self.columns):
+            place = [other.key for other in self.columns].index(column.key)
         return self.having((*others.columns[:place], column, *others.columns[place:]), others.views)
-
-
-def rest_from(feeds: Iterable[Feed], blanket: Sources | None = None) -> Rest:
-    """A new rest. Feeds from rests of the same step are replaced by what feeds those, since they have no node."""
-    flat: dict[object, Feed] = {}
-    blanket = dict(blanket or {})
-
-    def add(feed: Feed) -> None:
-        way = (feed.view.rest, feed.view.node, feed.dependence, feed.optional)
-        if twin := flat.get(way):
-            feed = feed._replace(view=feed.view._replace(hidden=feed.view.hidden & twin.view.hidden))
-        flat[way] = feed
-
-    for feed in feeds:
-        if feed.view.node is not None:
-            add(feed)
-            continue
-        add_sources(blanket, feed.view.rest.blanket, feed.dependence)
-        for inner in feed.view.rest.feeds:
-            dependence = through(feed.dependence, inner.dependence)
-            add(Feed(inner.view.hiding(feed.view.hidden), dependence, feed.optional or inner.optional))
-    return Rest(tuple(flat.values()), blanket)
-
-
-def feeds_from(schema: Schema, dependence: Dependence = COPIED, optional: bool = False) -> list[Feed]:
-    optional = optional or len({view.rest for view in schema.views}) > 1
-    return [Feed(view, dependence, optional) for view in schema.views]
-
-
-def opaque(sources: Sources, columns: Iterable[Column] = ()) -> View:
-    """Unknown columns beside `columns`, each of which depends on all of `sources`."""
-    return View(Rest(blanket=sources), hidden=frozenset(column.key for column in columns))

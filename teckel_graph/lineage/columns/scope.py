@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from teckel_graph.lineage.columns.context import Context
@@ -12,19 +13,22 @@ from teckel_graph.lineage.columns.dependence import COMPUTED, COPIED, MAYBE_COMP
 from teckel_graph.lineage.columns.expressions import path_of, quote_names, read
 from teckel_graph.lineage.columns.reading import Path, Reading, reference
 from teckel_graph.lineage.columns.relations import listed, one_of
-from teckel_graph.lineage.columns.schema import Column, Schema, Sources, View, add_sources, computed, merged, opaque
+from teckel_graph.lineage.columns.rests import opaque
+from teckel_graph.lineage.columns.schema import Column, Schema, Sources, View, add_sources, computed, merged
 
 # Where a column's name is expected, `unit-price` and `Price (USD)` are names, and `year(day)` and `a + b` are not.
 _EXPRESSION = re.compile(r"\w[(\[]|^\(|\s(?:[-+*/%<>=]|\|\||as|is|when)\s", re.IGNORECASE)
+_ROLES = (attrgetter("side"), attrgetter("joined"), attrgetter("upstream"))
 
 
 class Match(NamedTuple):
     """The columns that a path may mean, the part of the schema that they were sought in, and the struct fields that
-    follow the column's name."""
+    follow the column's name. It may instead be a field of one of `structs`."""
 
     candidates: list[Column]
     within: Schema
     fields: Path = ()
+    structs: Sequence[Column] = ()
 
 
 @dataclass(slots=True)
@@ -73,10 +77,14 @@ class Scope:
             add_sources(sources, self.sources(self.name_reading(text), how))
         return sources
 
+    def over(self, schema: Schema, correlated: bool = False) -> Scope:
+        """The same surroundings, with other columns."""
+        return Scope(self.context, schema, self.outer, self.tables, correlated, self.aliases)
+
     def sources(self, reading: Reading, how: Dependence = COPIED) -> Sources:
         sources: Sources = {}
         for path, dependence in reading.references:
-            add_sources(sources, self.column(path).sources, through(how, dependence))
+            add_sources(sources, self.column(path).sources, dependence if how is COPIED else through(how, dependence))
         for path, dependence in reading.stars:
             for schema in [self.star(path)] if path else [scope.schema for scope in self._outwards()]:
                 add_sources(sources, schema.everything(through(how, dependence)))
@@ -94,26 +102,38 @@ class Scope:
                 schema = Scope(self.context, schema).drop(path)
             return schema
         if reading.path is not None and len(reading.names) == 1:
-            column, name = self.column(reading.path), reading.names[0]
-            if reading.aliased and column.key != name.lower():
-                column = merged(name, [column])
-            # Wherever it comes from, the result has it.
-            return Schema((column._replace(assumed=False) if column.assumed and not column.slot else column,))
+            return Schema((self._chosen(reading.path, reading),))
         sources = self.sources(reading)
         columns = tuple(computed(name, sources) for name in reading.names)
         return Schema(columns, (opaque(sources, columns),) if reading.more else ())
 
+    def _chosen(self, path: Path, reading: Reading) -> Column:
+        column = self.column(path)
+        if reading.aliased and column.key != reading.names[0].lower():
+            column = merged(reading.names[0], [column])
+        return column.surely() if column.assumed and not column.slot else column
+
     def select(self, readings: Iterable[Reading]) -> Schema:
-        items = listed([self.project(reading) for reading in readings])
+        items = listed(
+            [
+                self._chosen(r.path, r) if r.path and not r.stars and len(r.names) == 1 else self.project(r)
+                for r in readings
+            ]
+        )
         return Schema(items.columns, items.views, self.schema.name, self.schema.path, "", items.ordered)
 
     def column(self, path: Path) -> Column:
-        match = self._lookup(path)
-        if not match.candidates:
+        fields: Path = ()
+        if len(path) == 1 and self.outer is None and not self.aliases:
+            candidates = self.schema.candidates(path[0])
+        else:
+            candidates, _, fields, structs = self._lookup(path)
+            candidates = candidates + [merged(path[-1], [struct], COMPUTED) for struct in structs]
+        if not candidates:
             return self._missing(path)
-        column = one_of(match.candidates[0].name, match.candidates)
+        column = candidates[0] if len(candidates) == 1 else one_of(candidates[0].name, candidates)
         self.context.needs.append(column.sources)
-        return merged(path[-1], [column], COMPUTED) if match.fields else column
+        return merged(path[-1], [column], COMPUTED) if fields else column
 
     def star(self, qualifier: Path) -> Schema:
         """`*`, `orders.*` or `address.*`. The fields of a struct are unknown."""
@@ -130,13 +150,13 @@ class Scope:
         match = self._match(path, certain)
         if not match.candidates:
             return self.schema, []
-        present = set(map(id, self.schema.columns))
-        new = [column for column in match.candidates if id(column) not in present]
+        schema = self.schema
+        new = [column for column in match.candidates if column not in schema.columns]
         if not new:
             return self.schema, match.candidates
         sought = {id(view) for view in match.within.views}
         views = [view.hiding([new[0].key]) if id(view) in sought else view for view in self.schema.views]
-        return self.schema._replace(columns=(*self.schema.columns, *new), views=tuple(views)), match.candidates
+        return schema.having((*schema.columns, *new), views).laid_out(schema.layout), match.candidates
 
     def take(self, name: str | Path) -> tuple[Schema, list[Column]]:
         """`pin`, for whole columns that the step needs: here a dot that follows no qualifier is part of the name."""
@@ -189,9 +209,8 @@ class Scope:
         return self._match(path)
 
     def _knows(self, path: Path) -> bool:
-        return any(column.key == path[0].lower() for column in self.schema.columns) or (
-            len(path) > 1 and any(self._parts(path[0]))
-        )
+        key = path[0].lower()
+        return key in [column.key for column in self.schema.columns] or (len(path) > 1 and any(self._parts(path[0])))
 
     def qualifies(self, name: str) -> bool:
         return any(self._parts(name)) or (self.outer is not None and self.outer.qualifies(name))
@@ -208,14 +227,18 @@ class Scope:
             return Match(schema.candidates(path[0], certain), schema)
         dotted = ".".join(path)
         is_struct = schema.declares(path[0].lower())
-        if any(column.key == dotted.lower() for column in schema.columns):
-            struct = [merged(dotted, schema.candidates(path[0]), COMPUTED)] if is_struct else []
-            return Match(schema.candidates(dotted, certain) + struct, schema)
+        if dotted.lower() in [column.key for column in schema.columns]:
+            return Match(
+                schema.candidates(dotted, certain), schema, (), schema.candidates(path[0]) if is_struct else ()
+            )
         # A table may be written with its database: `db.orders.id`.
         for start in range(1 if is_struct else min(3, len(path) - 1)):
             name = path[start + 1]
             for part, near in self._parts(path[start]):
                 if is_struct and not (near and part.declares(name.lower())):
+                    # The asset's column would win, and an open asset may have one.
+                    if near and (candidates := part.candidates(name, certain=False)):
+                        return Match(candidates, part, (), schema.candidates(path[0]))
                     continue
                 if start and not near:
                     continue
@@ -236,18 +259,17 @@ class Scope:
         for bits in self.context.names.meanings(qualifier):
             if schema.name & bits:
                 yield schema, True
-            for distance in range(3):
-                columns = tuple([c for c in schema.columns if c.qualifiers.within(distance) & bits])
-                views = tuple([v for v in schema.views if v.qualifiers.within(distance) & bits])
+            for role in _ROLES:
+                columns = tuple([c for c in schema.columns if role(c.qualifiers) & bits])
+                views = tuple([v for v in schema.views if role(v.qualifiers) & bits])
                 if columns or views:
-                    yield Schema(columns, views, ordered=schema.ordered), distance == 0
+                    yield Schema(columns, views, ordered=schema.ordered), role is _ROLES[0]
             if schema.path & bits:
                 yield schema, False
 
 
 def swapped(schema: Schema, old: list[Column], new: list[Column]) -> Schema:
     """With `new` in the place of `old`, which the schema lists."""
-    gone = {id(column) for column in old}
-    place = next((i for i, column in enumerate(schema.columns) if id(column) in gone), len(schema.columns))
-    kept = [column for column in schema.columns if id(column) not in gone]
+    kept = [column for column in schema.columns if column not in old]
+    place = min([schema.columns.index(column) for column in old if column in schema.columns], default=len(kept))
     return schema.having([*kept[:place], *new, *kept[place:]], schema.views)

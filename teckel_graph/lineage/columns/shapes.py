@@ -31,11 +31,11 @@ _CLAUSE_WORDS = "nulls last preceding following unbounded current ignore respect
 
 
 class _Shape(NamedTuple):
-    """`names` and the parts of paths are formats, to be filled with the pieces."""
+    """`name` and the paths are formats, to be filled with the pieces."""
 
     reading: Reading
-    names: tuple[str, ...]
-    references: tuple[tuple[tuple[str, ...], Dependence], ...]
+    name: str
+    references: tuple[tuple[str, Dependence], ...]
 
 
 @cache
@@ -65,12 +65,12 @@ def read_by_shape(text: str, masking: frozenset[str], parse: Parser) -> Reading 
     shape = _shape("".join(parts), masking, parse) if len(pieces) < _MOST_PIECES else None
     if shape is None:
         return None
-    references = tuple([(tuple([part.format(*pieces) for part in path]), how) for path, how in shape.references])
-    names, model = tuple([name.format(*pieces) for name in shape.names]), shape.reading
-    if names and len(names[0]) > LONGEST_NAME:
+    name, model = shape.name.format(*pieces), shape.reading
+    if len(name) > LONGEST_NAME:
         return None
+    references = tuple([(tuple(path.format(*pieces).split(".")), how) for path, how in shape.references])
     path = references[0][0] if model.path else None
-    return Reading(names, references, (), (), path, (), model.aliased, model.aggregates)
+    return Reading((name,), references, (), (), path, (), model.aliased, model.aggregates)
 
 
 @lru_cache(maxsize=16384)
@@ -88,10 +88,12 @@ def _shape(outline: str, masking: frozenset[str], parse: Parser) -> _Shape | Non
     # A word that became neither a column nor the alias may have a meaning that its marker lacks.
     words = {_MARKERS[_WORD].format(number) for number, kind in enumerate(kinds) if kind == _WORD}
     words.difference_update(*(path for path, _ in reading.references), reading.names if reading.aliased else ())
-    if words or reading.stars or reading.subqueries or reading.more:
+    if any("." in part for path, _ in reading.references for part in path):
         return None
-    references = tuple((tuple(map(_format, path)), how) for path, how in reading.references)
-    return _Shape(reading, tuple(map(_format, reading.names)), references)
+    if words or reading.stars or reading.subqueries or reading.more or len(reading.names) != 1:
+        return None
+    references = tuple((_format(".".join(path)), how) for path, how in reading.references)
+    return _Shape(reading, _format(reading.names[0]), references)
 
 
 def _format(text: str) -> str:

@@ -3,36 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
-from teckel_graph.lineage.columns.dependence import (
-    COMPUTED,
-    FILTER,
-    GROUP_BY,
-    JOIN,
-    MAYBE_COPIED,
-    doubted,
-)
+from teckel_graph.lineage.columns.dependence import COMPUTED, FILTER, GROUP_BY, JOIN, MAYBE_COPIED, doubted
 from teckel_graph.lineage.columns.functions import GENERATED
 from teckel_graph.lineage.columns.joins import join
 from teckel_graph.lineage.columns.naming import function_name, spark_name
 from teckel_graph.lineage.columns.reading import Reading
-from teckel_graph.lineage.columns.relations import (
-    aliased,
-    pivoted,
-    side_by_side,
-)
-from teckel_graph.lineage.columns.schema import (
-    Column,
-    Schema,
-    Sources,
-    add_sources,
-    computed,
-    merged,
-    opaque,
-)
+from teckel_graph.lineage.columns.relations import aliased, pivoted, side_by_side
+from teckel_graph.lineage.columns.rests import opaque
+from teckel_graph.lineage.columns.schema import Column, Schema, Sources, add_sources, computed, merged
 from teckel_graph.lineage.columns.scope import Scope, swapped
 from teckel_graph.lineage.columns.syntax import Reader
 
@@ -64,14 +45,14 @@ def from_clause(tree: exp.Expr, scope: Scope) -> Schema:
     else:
         schema = _table(tree, scope)
         for pivot in tree.args.get("pivots") or ():
-            schema = _pivot(pivot, replace(scope, schema=schema))
+            schema = _pivot(pivot, scope.over(schema))
     laterals = list(tree.args.get("laterals") or ())
     for clause in tree.args.get("joins") or ():
-        schema = _join(clause, replace(scope, schema=schema))
+        schema = _join(clause, scope.over(schema))
     for lateral in laterals:
-        schema = side_by_side(schema, from_clause(lateral, replace(scope, schema=schema)))
+        schema = side_by_side(schema, from_clause(lateral, scope.over(schema)))
     for pivot in (tree.args.get("pivots") or ()) if isinstance(tree, exp.Select) else ():
-        schema = _pivot(pivot, replace(scope, schema=schema))
+        schema = _pivot(pivot, scope.over(schema))
     return schema
 
 
@@ -145,7 +126,7 @@ def _join(clause: exp.Join, scope: Scope) -> Schema:
     on = [_reader(scope).read(clause.args["on"])] if clause.args.get("on") else []
     schema = join(scope, right, using, on, left_only=clause.kind in ("SEMI", "ANTI"))
     for pivot in clause.args.get("pivots") or ():
-        schema = _pivot(pivot, replace(scope, schema=schema))
+        schema = _pivot(pivot, scope.over(schema))
     return schema
 
 

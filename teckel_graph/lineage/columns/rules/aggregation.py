@@ -16,18 +16,10 @@ from teckel_graph.lineage.columns.dependence import (
     MAYBE_COPIED,
     SUMMARISED,
 )
-from teckel_graph.lineage.columns.relations import (
-    copied,
-    pivoted,
-)
+from teckel_graph.lineage.columns.relations import copied, pivoted
+from teckel_graph.lineage.columns.rests import opaque
 from teckel_graph.lineage.columns.rules.registry import rule, scope_of
-from teckel_graph.lineage.columns.schema import (
-    Schema,
-    Sources,
-    add_sources,
-    computed,
-    opaque,
-)
+from teckel_graph.lineage.columns.schema import Schema, Sources, add_sources, computed
 from teckel_graph.lineage.columns.scope import Scope
 from teckel_graph.model import operations as op
 

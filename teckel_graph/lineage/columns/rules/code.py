@@ -5,22 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from teckel_graph.lineage.columns.context import Context
-from teckel_graph.lineage.columns.dependence import (
-    FILTER,
-    KINDS,
-    MASKED,
-    MAYBE_COMPUTED,
-    Dependence,
-    doubted,
-)
+from teckel_graph.lineage.columns.dependence import FILTER, KINDS, MASKED, MAYBE_COMPUTED, Dependence, doubted
+from teckel_graph.lineage.columns.rests import opaque
 from teckel_graph.lineage.columns.rules.registry import rule
-from teckel_graph.lineage.columns.schema import (
-    Schema,
-    Sources,
-    add_sources,
-    computed,
-    opaque,
-)
+from teckel_graph.lineage.columns.schema import Schema, Sources, add_sources, computed
 from teckel_graph.lineage.columns.scope import Scope
 from teckel_graph.model import operations as op
 

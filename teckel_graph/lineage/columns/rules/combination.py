@@ -5,27 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from teckel_graph.lineage.columns.context import Context
-from teckel_graph.lineage.columns.dependence import (
-    COMPUTED,
-    CONDITIONAL,
-    FILTER,
-    GROUP_BY,
-    JOIN,
-)
+from teckel_graph.lineage.columns.dependence import COMPUTED, CONDITIONAL, FILTER, GROUP_BY, JOIN
 from teckel_graph.lineage.columns.joins import join
-from teckel_graph.lineage.columns.relations import (
-    side_by_side,
-    stacked_by_name,
-    stacked_by_position,
-)
+from teckel_graph.lineage.columns.relations import side_by_side, stacked_by_name, stacked_by_position
 from teckel_graph.lineage.columns.rules.registry import rule
-from teckel_graph.lineage.columns.schema import (
-    Schema,
-    Sources,
-    add_sources,
-    computed,
-    merged,
-)
+from teckel_graph.lineage.columns.schema import Schema, Sources, add_sources, computed, merged
 from teckel_graph.lineage.columns.scope import Scope, swapped
 from teckel_graph.model import operations as op
 
@@ -84,7 +68,7 @@ def _from_all(stacked: Schema, schemas: Iterable[Schema]) -> Schema:
     path = 0
     for schema in schemas:
         path |= schema.path
-    return stacked._replace(path=path)
+    return Schema(stacked.columns, stacked.views, stacked.name, path, stacked.layout, stacked.ordered)
 
 
 @rule(op.Except)
@@ -111,7 +95,7 @@ def scd2(operation: op.Scd2, context: Context) -> Schema:
     if operation.current:
         plain = [schema.without(map(str.lower, history)) for schema in schemas]
         # The history columns stand where the table has them, which need not be the end.
-        result = _from_all(stacked_by_name(plain, keep_open=True), schemas)._replace(ordered=False)
+        result = _from_all(stacked_by_name(plain, keep_open=True), schemas).unordered()
     for name in history:
         earlier = merged(name, current.candidates(name), COMPUTED)
         result = result.assign(computed(name, add_sources(earlier.sources, steering)))

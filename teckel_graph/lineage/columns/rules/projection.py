@@ -7,36 +7,18 @@ from collections.abc import Iterable
 
 from teckel_graph.graph import short_hash
 from teckel_graph.lineage.columns.context import Context
-from teckel_graph.lineage.columns.dependence import (
-    COMPUTED,
-    CONDITIONAL,
-    FILTER,
-    MAYBE_COMPUTED,
-    WINDOW,
-)
-from teckel_graph.lineage.columns.relations import (
-    copied,
-    merged_view,
-    one_of,
-)
+from teckel_graph.lineage.columns.dependence import COMPUTED, CONDITIONAL, FILTER, MAYBE_COMPUTED, WINDOW
+from teckel_graph.lineage.columns.relations import copied, merged_view, one_of
+from teckel_graph.lineage.columns.rests import feeds_from, opaque, rest_from
 from teckel_graph.lineage.columns.rules.registry import rule, scope_of
 from teckel_graph.lineage.columns.rules.rows import sort_keys
-from teckel_graph.lineage.columns.schema import (
-    Schema,
-    Sources,
-    add_sources,
-    computed,
-    feeds_from,
-    merged,
-    opaque,
-    rest_from,
-)
+from teckel_graph.lineage.columns.schema import Schema, Sources, add_sources, computed, merged
 from teckel_graph.lineage.columns.scope import Scope, swapped
 from teckel_graph.model import operations as op
 
 
 def _assigned(schema: Schema, name: str, sources: Sources) -> Schema:
-    return schema.assign(computed(name, sources))._replace(layout=short_hash(schema.layout, name.lower()))
+    return schema.assign(computed(name, sources)).laid_out(short_hash(schema.layout, name.lower()))
 
 
 def _changed(context: Context, schema: Schema, names: Iterable[str]) -> Schema:
@@ -45,11 +27,11 @@ def _changed(context: Context, schema: Schema, names: Iterable[str]) -> Schema:
     for name in names:
         schema, columns = Scope(context, schema).take(name)
         if any(column.assumed for column in columns):
-            schema = swapped(schema, columns, [merged(columns[0].name, columns, COMPUTED)._replace(assumed=False)])
+            schema = swapped(schema, columns, [merged(columns[0].name, columns, COMPUTED).surely()])
             continue
         for column in columns:
             schema = swapped(schema, [column], [merged(column.name, [column], COMPUTED)])
-    return schema._replace(layout=layout)
+    return schema.laid_out(layout)
 
 
 @rule(op.Select)
@@ -72,7 +54,7 @@ def drop_columns(operation: op.DropColumns, context: Context) -> Schema:
     layout = short_hash(schema.layout, "", *sorted(name.lower() for name in operation.columns))
     for name in dict.fromkeys(operation.columns):
         schema = Scope(context, schema).drop(name)
-    return schema._replace(layout=layout)
+    return schema.laid_out(layout)
 
 
 @rule(op.RenameColumns)
@@ -82,9 +64,9 @@ def rename_columns(operation: op.RenameColumns, context: Context) -> Schema:
     renames = []
     for old, new in operation.mappings.items():
         schema, columns = Scope(context, schema).take(old)
-        renames.append((columns, merged(new, [one_of(new, columns)] if columns else [])._replace(assumed=False)))
+        renames.append((columns, merged(new, [one_of(new, columns)] if columns else []).surely()))
     for columns, column in renames:
-        schema = swapped(schema, columns, [column])._replace(ordered=schema.ordered and len(columns) == 1)
+        schema = swapped(schema if len(columns) == 1 else schema.unordered(), columns, [column])
     # A new name cannot also be among the unknown columns: that would be an error.
     return schema.having(schema.columns, schema.without(column.key for _, column in renames).views)
 

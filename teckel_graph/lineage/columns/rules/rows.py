@@ -6,16 +6,10 @@ import re
 from collections.abc import Iterable
 
 from teckel_graph.lineage.columns.context import Context
-from teckel_graph.lineage.columns.dependence import (
-    FILTER,
-    GROUP_BY,
-    SORT,
-)
+from teckel_graph.lineage.columns.dependence import FILTER, GROUP_BY, SORT
 from teckel_graph.lineage.columns.functions import PARTITIONING_HINTS
 from teckel_graph.lineage.columns.rules.registry import rule, scope_of
-from teckel_graph.lineage.columns.schema import (
-    Schema,
-)
+from teckel_graph.lineage.columns.schema import Schema
 from teckel_graph.model import operations as op
 
 _DIRECTION = re.compile(r"(\s(asc|desc))?(\s{1,9}nulls\s{1,9}(first|last))?$", re.IGNORECASE)
