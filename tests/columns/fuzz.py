@@ -15,8 +15,9 @@ from tests.columns.spark.cases import CASES, TABLES, steps_in
 from tests.columns.support import fixture, operation_of, output, run, source, sql, step
 
 MASKING = frozenset({"f", "lib.tokenize"})
-_ODD = """( ) ( ) , , . * + - / = < > || -> => :: : ; [ ] { } ' " ` \\ ? @ $ ${v} -- /* */ /*+ |> 1 0 1.5 1e3 10L 99999999999
-    'a' '' 'a''b' '{0}' X'1F' a b k x id u1 u3 é 名 \0 \1 \2 f( lib.tokenize( count( explode( struct( zq00 7070700"""
+_ODD = """( ) ( ) , , . * + - / = < > || -> => :: : ; [ ] { } ' " ` \\ ? @ $ ${v} -- /* */ /*+ |> 1 0 1.5 1e3 10L
+    99999999999 'a' '' 'a''b' '{0}' X'1F' a b k x id u1 u3 é 名 \0 \1 \2
+    f( lib.tokenize( count( explode( struct( zq00 7070700"""
 
 
 def _tokens(text):

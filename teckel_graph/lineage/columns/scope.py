@@ -96,30 +96,26 @@ class Scope:
 
     def project(self, reading: Reading) -> Schema:
         """The columns that one item of a select list makes."""
+        item = self._item(reading)
+        return Schema((item,)) if isinstance(item, Column) else item
+
+    def _item(self, reading: Reading) -> Column | Schema:
         if reading.path is not None and reading.stars:
             schema = self.star(reading.path)
             for path in reading.excepted:
                 schema = Scope(self.context, schema).drop(path)
             return schema
         if reading.path is not None and len(reading.names) == 1:
-            return Schema((self._chosen(reading.path, reading),))
+            column = self.column(reading.path)
+            if reading.aliased and column.key != reading.names[0].lower():
+                column = merged(reading.names[0], [column])
+            return column.surely() if column.assumed and not column.slot else column
         sources = self.sources(reading)
-        columns = tuple(computed(name, sources) for name in reading.names)
+        columns = tuple([computed(name, sources) for name in reading.names])
         return Schema(columns, (opaque(sources, columns),) if reading.more else ())
 
-    def _chosen(self, path: Path, reading: Reading) -> Column:
-        column = self.column(path)
-        if reading.aliased and column.key != reading.names[0].lower():
-            column = merged(reading.names[0], [column])
-        return column.surely() if column.assumed and not column.slot else column
-
     def select(self, readings: Iterable[Reading]) -> Schema:
-        items = listed(
-            [
-                self._chosen(r.path, r) if r.path and not r.stars and len(r.names) == 1 else self.project(r)
-                for r in readings
-            ]
-        )
+        items = listed([self._item(reading) for reading in readings])
         return Schema(items.columns, items.views, self.schema.name, self.schema.path, "", items.ordered)
 
     def column(self, path: Path) -> Column:
