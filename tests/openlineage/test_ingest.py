@@ -61,7 +61,7 @@ def test_a_job_may_name_a_dataset_by_its_urn(empty_neo4j):
     save("p.yaml", copy("p", "s3://lake/raw", "s3://lake/a", tags=["pii"]))
     named = dataset("p_out@output", namespace="teckel://ns")
     save_events("e.json", event([named], ["out", dataset("p_in", namespace="teckel://ns")]))
-    teckel_graph.ingest(".")
+    assert "'teckel://ns/p_in' has no symlinks facet" in cli("ingest", ".").err
     assert tags("s3://lake/out") == ["pii"]
     assert teckel_graph.show("teckel://ns/p_in")["type"] == "input"
     assert teckel_graph.verify()["ok"]

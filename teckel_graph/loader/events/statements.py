@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from teckel_graph.credentials import is_secret_name
+from teckel_graph.graph import is_urn
 from teckel_graph.loader.events import shapes
 from teckel_graph.loader.events.datasets import dataset_id, symlink_ids
 from teckel_graph.loader.events.history import Dataset, Described, Lineage, Statement
@@ -74,10 +75,12 @@ def statement_of(event: shapes.Event, warn: Warn) -> Statement:
             _add_lineage(statement.outputs[id_], from_column_lineage(column_lineage))
     _add_explicit(statement, explicit, [e for e in entries if isinstance(e, shapes.JobEntry)], event.job, warn)
 
-    # Lineage may name a dataset that the event does not list.
-    for output in statement.outputs.values():
-        for id_ in sorted(output.lineage.datasets() if output.lineage else ()):
-            statement.inputs.setdefault(id_, Dataset())
+    for id_, output in statement.outputs.items():
+        if all(map(is_urn, (id_, *output.symlinks))):
+            warn(f"the output {quoted(id_)} has no symlinks facet with its location, so it is not linked to that asset")
+        # Lineage may name a dataset that the event does not list.
+        for read in sorted(output.lineage.datasets() if output.lineage else ()):
+            statement.inputs.setdefault(read, Dataset())
     return statement
 
 
