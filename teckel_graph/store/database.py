@@ -19,6 +19,7 @@ from teckel_graph.store.connection import Connection
 
 FORMAT = 1
 _READ_PATIENCE = 120.0
+_ALL = -1  # rows in one round trip, and not in one for each thousand
 _Result = TypeVar("_Result")
 
 
@@ -56,7 +57,7 @@ class Database:
     def read(self, work: Callable[[Transaction], _Result]) -> _Result:
         """Runs `work` until no commit overlaps it. It takes no lock, so `work` may run more than once."""
         deadline = time.monotonic() + _READ_PATIENCE
-        with self.connection.errors(), self.connection.session(read_only=True) as session:
+        with self.connection.errors(), self.connection.session(read_only=True, fetch_size=_ALL) as session:
             while not (results := session.execute_read(self._read_one_revision, work)):
                 if time.monotonic() > deadline:
                     raise DatabaseUnavailable("the store keeps changing; try again when the running ingests are done")
@@ -76,7 +77,7 @@ class Database:
 
         with self.connection.errors():
             self._make_schema()
-            with self.connection.session(read_only=False) as session:
+            with self.connection.session(read_only=False, fetch_size=_ALL) as session:
                 return session.execute_write(locked)
 
     def _read_one_revision(self, managed: ManagedTransaction, work: Callable[[Transaction], _Result]) -> list[_Result]:

@@ -39,7 +39,14 @@ def test_one_event_a_list_or_lines(text, lines, encoding):
 
 @pytest.mark.parametrize(
     "text",
-    ['{"name": "app", "version": "1.0"}', "", "[]", "[1, null]", '{"eventTime": "2026", "job": {"title": "cook"}}'],
+    [
+        '{"name": "app", "version": "1.0"}',
+        '{"strict": true, /* a comment */}',
+        "",
+        "[]",
+        "[1, null]",
+        '{"eventTime": "2026", "job": {"title": "cook"}}',
+    ],
 )
 def test_other_json_is_skipped_with_a_note(text):
     parsed = read_text(text)

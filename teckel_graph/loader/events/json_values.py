@@ -12,6 +12,7 @@ from typing import Any
 from teckel_graph.loader.report import Report, Unreadable
 
 MAX_EVENT_FILE_BYTES = 256 * 1024 * 1024
+_EVENT_KEY = re.compile(r"eventTime|eventType|runId|schemaURL|\bjob\b")
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 
 
@@ -24,6 +25,8 @@ def values_in(path: Path, report: Report) -> Iterator[tuple[int, Any]]:
             line, counted = line + text.count("\n", counted, start), start
             yield line, value
     except json.JSONDecodeError as error:
+        if text.rstrip().endswith("}") and not _EVENT_KEY.search(text):  # such as a tsconfig.json with comments
+            return
         remedy = "repair the file, or leave it out if it holds no OpenLineage events"
         report.error(error.lineno, "E-X-JSON", f"the JSON is broken at column {error.colno}: {error.msg}", remedy)
         raise Unreadable from None
