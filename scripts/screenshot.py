@@ -22,7 +22,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, launched(executable) as chromium:
         file = Path(folder, "lineage.html")
         file.write_bytes(page(graph_of_folder(ROOT / "examples")).encode())
-        reader = Reader(chromium.new_context(viewport={"width": 1600, "height": 500}), file, CHOICE)
+        reader = Reader(chromium.new_context(viewport={"width": 1600, "height": 460}), file, CHOICE)
         reader.tab.screenshot(path=ROOT / "docs" / "lineage.png")
 
 

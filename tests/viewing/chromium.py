@@ -22,7 +22,8 @@ _FOLLOW = """hash => new Promise(done => {
 # Pairs of shapes that overlap, texts that leave their shapes, and links that pass through a shape.
 _FLAWS = """() => {
   const shapes = [...document.querySelectorAll(".shape")].map(shape => {
-    const {e, f} = shape.transform.baseVal.consolidate().matrix, {width, height} = shape.querySelector(".body").getBBox();
+    const {e, f} = shape.transform.baseVal.consolidate().matrix;
+    const {width, height} = shape.querySelector(".body").getBBox();
     return {shape, id: shape.dataset.id, left: e, top: f, right: e + width, bottom: f + height};
   });
   const flaws = [];

@@ -57,7 +57,10 @@ def graphviz():
 
 @pytest.fixture(scope="package")
 def mermaid_script(tmp_path_factory):
-    npm, folder = require(shutil.which("npm"), "npm, which fetches Mermaid, is not on PATH"), tmp_path_factory.mktemp("npm")
+    npm, folder = (
+        require(shutil.which("npm"), "npm, which fetches Mermaid, is not on PATH"),
+        tmp_path_factory.mktemp("npm"),
+    )
     command = [npm, "pack", "--silent", "--prefer-offline", "--no-update-notifier", "--fetch-retries=0", MERMAID]
     require(subprocess.run(command, cwd=folder, capture_output=True).returncode == 0, f"npm cannot fetch {MERMAID}")
     with tarfile.open(next(folder.glob("*.tgz"))) as archive:

@@ -14,7 +14,8 @@ from tests.viewing.chromium import confine
 
 TYPES = ("input", "transformation", "output", "dataset", "exposure", "unresolved")
 _RENDER = """async text => {
-  mermaid.initialize({startOnLoad: false});
+  // A wrapped label would lose the spaces at its line ends.
+  mermaid.initialize({startOnLoad: false, flowchart: {wrappingWidth: 2000}});
   await mermaid.parse(text);
   document.body.innerHTML = (await mermaid.render("drawn", text)).svg;
   const texts = selector => [...document.querySelectorAll(selector)].map(each => each.textContent);
@@ -62,7 +63,7 @@ def test_awkward_names_are_shown_as_typed(format, render):
     assert (sorted(names), sorted(boxes), edges) == (sorted(TEXTS), sorted(TEXTS), len(TEXTS) - 1)
 
 
-def test_impact_and_path_draw_their_answers(examples, format, render):
+def test_impact_path_and_why_draw_their_answers(examples, format, render):
     names, boxes, edges = render(cli("impact", "raw_customers", "--format", format).out)
     nodes = teckel_graph.impact("raw_customers")["nodes"]
     assert sorted(names) == sorted(["raw_customers", *(node["name"] for node in nodes)])
@@ -72,3 +73,7 @@ def test_impact_and_path_draw_their_answers(examples, format, render):
     names, _, edges = render(cli("path", "raw_customers", "revenue_dashboard", "--format", format).out)
     steps = teckel_graph.path("raw_customers", "revenue_dashboard")["path"]
     assert (sorted(names), edges) == (sorted(step["name"] for step in steps), len(steps) - 1)
+
+    names, _, edges = render(cli("why", "mailing_service", "pii", "--format", format).out)
+    assert {"known_customers", "subscribers", "mailing_service"} < set(names)
+    assert edges >= len(names) - 1

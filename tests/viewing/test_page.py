@@ -32,7 +32,8 @@ def test_it_starts_at_the_map_and_pipelines_unfold_and_fold(shop):
     assert set(pipelines) == set(shop.shapes(".pipeline")) == shop.listed("pipelines")
     assert len(pipelines) == len(list((ROOT / "examples").glob("*.yaml")))
     chain = ["shop.crm/customers", "shop.finance/revenue", "shop.public/open_data"]
-    assert chain == sorted(chain[::-1], key=lambda id_: shop.shape(id_).bounding_box()["x"])
+    first, second, third = (shop.shape(id_).bounding_box()["x"] for id_ in chain)
+    assert first < second < third
 
     shop.shape("shop.finance/revenue").locator(".toggle").click()
     assert {REVENUE, f"{REVENUE}@output"} < set(shop.shapes())
@@ -55,6 +56,15 @@ def test_a_click_lights_both_sides_and_shows_the_details(shop):
     assert set(shop.shapes(".dimmed:not(.unfolded)")) == {"shop.sales/orders", "shop.web/clickstream"}
     for detail in ("One row for each account.", "CRM team", "pii", "Where receipts are sent.", "customers.yaml:11"):
         assert detail in shop.text("#panel")
+
+
+def test_a_pipeline_that_an_exposure_names_is_downstream(read, tmp_path):
+    feeds = [exposure(f"for_{name}", "p_out", type="pipeline", meta={"pipeline_id": name}) for name in ("far", "gone")]
+    producer = pipeline("p", reads("p_out", "s3://a/in"), writes("p_out", "s3://a/out"), *feeds)
+    reader = read(graph_of(tmp_path, producer, copy("q", "s3://b/in", "s3://b/out", namespace="far")), "#at=s3://a/in")
+    assert "far/q" in reader.shapes(".downstream")
+    assert reader.note("far/q") == "named consumer"
+    assert "of for_gone · not ingested" in reader.text("[data-list=consumers]")
 
 
 def test_a_drag_pans_and_selects_nothing(shop):
@@ -120,6 +130,10 @@ def test_choosing_a_column_traces_it(shop):
     assert shop.note(REVENUE) == "buyers"
     assert "teckel://shop.public/regional_sales" in shop.shapes(".dimmed")
 
+    shop.follow(at=RAW, column="status")
+    assert shop.note("teckel://shop.crm/open_accounts") == "status"
+    assert "teckel://shop.crm/customers" in shop.shapes(".downstream.steered")
+
     shop.tab.fill("#panel input", "birthday")
     shop.tab.keyboard.press("Enter")
     assert "No file names it" in shop.text("#panel")
@@ -151,7 +165,8 @@ def test_the_keyboard_does_it_all(shop):
     assert shop.shapes(".unfolded") == ["shop.finance/revenue"]
     press("ArrowDown")
     press("Enter")
-    assert shop.shapes(".selected") == [inside := shop.focused()]
+    inside = shop.focused()
+    assert shop.shapes(".selected") == [inside]
     assert inside.startswith("teckel://shop.finance/")
     press("Tab")
     press("Shift+Tab")

@@ -5,6 +5,7 @@ import re
 import teckel_graph
 from teckel_graph.store import cypher
 from teckel_graph.store.connection import Connection
+from tests.support.neo4j import run
 from tests.support.pipelines import keep, pipeline, reads, save, union, writes
 from tests.support.product import ROOT, affected
 
@@ -13,17 +14,17 @@ RAW = "teckel://shop.crm/raw_customers"
 
 def enumerates_paths(address, query, parameters):
     def operators(plan):
-        return [plan["operatorType"], *(name for child in plan["children"] for name in operators(child))]
+        return [plan["operatorType"], *(name for child in plan.get("children", ()) for name in operators(child))]
 
     with Connection(address) as connection, connection.session() as session:
         plan = session.run(f"EXPLAIN {query}", parameters).consume().plan
     return any(name.startswith("VarLengthExpand") and "BFS" not in name for name in operators(plan))
 
 
-def drawn(name, **parameters):
-    rows = teckel_graph.query(name, parameters)
-    nodes = [row["node"]["id"] for row in rows]
-    edges = {(edge["from"], edge["to"]) for row in rows for edge in row["edges"]}
+def drawn(address, name, **parameters):
+    rows = run(address, cypher.text(name), **parameters)
+    nodes = [node["id"] for node, _ in rows]
+    edges = {(edge.start_node["id"], edge.end_node["id"]) for _, own in rows for edge in own}
     assert len(nodes) == len(set(nodes))
     assert {end for edge in edges for end in edge} <= set(nodes)
     return set(nodes), edges
@@ -41,16 +42,18 @@ def test_the_cookbook_gives_the_rows_that_it_shows(examples, empty_neo4j):
 
 
 def test_drawings_hold_their_nodes_and_the_edges_among_them(examples, empty_neo4j):
-    nodes, edges = drawn("draw-downstream", id=RAW)
+    nodes, edges = drawn(empty_neo4j, "draw-downstream", id=RAW)
     assert nodes == {RAW} | affected(RAW)
     all_edges = teckel_graph.query("MATCH (a)-[:DEPENDS_ON]->(b) RETURN a.id AS reader, b.id AS read")
     assert edges == {(row["reader"], row["read"]) for row in all_edges if row["read"] in nodes}
-    assert drawn("draw-lineage", id=RAW)[0] == nodes | affected(RAW, upstream=True)
+    assert drawn(empty_neo4j, "draw-lineage", id=RAW)[0] == nodes | affected(RAW, upstream=True)
 
-    nodes, _ = drawn("draw-pipeline", pipeline="shop.finance/revenue")
+    nodes, _ = drawn(empty_neo4j, "draw-pipeline", pipeline="shop.finance/revenue")
     assert nodes == {node["id"] for node in teckel_graph.list_nodes(pipeline="shop.finance/revenue")}
-    assert ("shop.public/open_data", "shop.finance/revenue") in drawn("draw-pipelines")[1]
-    removers = drawn("draw-tag", tag="PII")[0] - {row["id"] for row in teckel_graph.query("tagged", {"tag": "pii"})}
+    assert ("shop.public/open_data", "shop.finance/revenue") in drawn(empty_neo4j, "draw-pipelines")[1]
+    removers = drawn(empty_neo4j, "draw-tag", tag="PII")[0] - {
+        row["id"] for row in teckel_graph.query("tagged", {"tag": "pii"})
+    }
     assert removers == {"teckel://shop.finance/daily_revenue", "teckel://shop.ml/churn_features"}
 
     for name in (name for name in cypher.questions() if name.startswith("draw-")):
@@ -64,5 +67,5 @@ def test_forty_diamonds_are_drawn(empty_neo4j):
         for part in (keep(f"a{n}", f"s{n}"), keep(f"b{n}", f"s{n}"), union(f"s{n + 1}", f"a{n}", f"b{n}"))
     ]
     teckel_graph.ingest(save("p.yaml", pipeline("p", reads("s0", "s3://a/in"), *steps, writes("s40", "s3://a/out"))))
-    nodes, edges = drawn("draw-lineage", id="s20")
+    nodes, edges = drawn(empty_neo4j, "draw-lineage", id="teckel://ns/s20")
     assert (len(nodes), len(edges)) == (3 * 40 + 4, 4 * 40 + 3)

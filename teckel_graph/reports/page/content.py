@@ -87,4 +87,4 @@ def _links(node: Node, places: Mapping[str, int]) -> list[list[int]]:
 
 def _shown(node: Node, **more: Any) -> dict[str, Any]:
     own = {key: value for key, value in node.properties.items() if key in _SHOWN}
-    return {key: value for key, value in (own | more).items() if value}
+    return {key: value for key, value in (own | more).items() if value or key == "name"}

@@ -19,7 +19,9 @@ def script() -> str:
 def licences() -> str:
     """The minified bundle has lost all but its first notice, so they come from the full one. D3's file has none."""
     comments = re.findall(r"^/\*.*?\*/", _shipped("dagre_d3", "dagre-d3.js"), re.DOTALL | re.MULTILINE)
-    notices = [re.sub(r"^ ?/?\*+/? ?", "", text, flags=re.MULTILINE).strip() for text in comments if "Copyright" in text]
+    notices = [
+        re.sub(r"^ ?/?\*+/? ?", "", text, flags=re.MULTILINE).strip() for text in comments if "Copyright" in text
+    ]
     return "\n\n\n".join(["dagre-d3, with dagre, graphlib and lodash:", *notices, _D3_NOTICE])
 
 

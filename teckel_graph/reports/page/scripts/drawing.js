@@ -17,7 +17,8 @@ function draw(scene, layout, marks) {
     .attr({ class: "frame", rx: 10, x: (f) => f.x, y: (f) => f.y, width: (f) => f.width, height: (f) => f.height });
 
   const litLast = [...layout.links].sort((a, b) => Boolean(a.tone) - Boolean(b.tone));
-  const links = fresh("#links", "g", litLast).attr("class", (l) => classes("link", l.named && "named", emphasis(l.tone)));
+  const links = fresh("#links", "g", litLast)
+    .attr("class", ({ named, tone }) => classes("link", named && "named", emphasis(tone)));
   links.append("path").attr({ class: "wire", d: ({ points }) => wire(points) });
   links.append("path").attr({ class: "head", d: ({ points }) => `M${points.at(-1).x},${points.at(-1).y}l-7,-4v8z` });
 
@@ -28,14 +29,14 @@ function draw(scene, layout, marks) {
   });
   const shapes = fresh("#shapes", "g", data).attr({
     class: ({ thing, mark, isUnfolded }) => classes(
-      "shape", thing.type, emphasis(mark?.tone), mark?.doubtful && "doubtful", isUnfolded && "unfolded",
-      thing === state.thing && "selected",
+      "shape", thing.type, emphasis(mark?.tone), mark?.doubtful && "doubtful", mark?.steered && "steered",
+      isUnfolded && "unfolded", thing === state.thing && "selected",
     ),
     transform: ({ box }) => `translate(${box.x},${box.y})`,
     role: "button",
     tabindex: -1,
     "data-id": ({ thing }) => thing.id,
-    "aria-label": ({ thing, mark }) => [`${thing.type} ${thing.name}`, mark?.note || mark?.tone].filter(Boolean).join(", "),
+    "aria-label": ({ thing, mark }) => `${thing.type} ${thing.name} ${mark?.note || mark?.tone || ""}`,
     "aria-expanded": ({ thing, isUnfolded }) => (thing.type === "pipeline" ? isUnfolded : null),
   });
   drawBodies(shapes);
@@ -47,7 +48,8 @@ function drawBodies(shapes) {
   const width = ({ box }) => box.width;
   const rx = ({ thing }) => (thing.type === "dataset" ? 14 : 6);
   shapes.append("title").text(({ thing, mark }) => [thing.id, mark?.note].filter(Boolean).join("\n"));
-  shapes.append("rect").attr({ class: "ring", x: -4, y: -4, rx: 9, width: (s) => width(s) + 8, height: SHAPE.height + 8 });
+  shapes.append("rect")
+    .attr({ class: "ring", x: -4, y: -4, rx: 9, width: (shape) => width(shape) + 8, height: SHAPE.height + 8 });
   shapes.append("rect").attr({ class: "body", rx, width, height: SHAPE.height });
   shapes.filter(({ thing }) => thing.type !== "pipeline")
     .append("rect").attr({ class: "stripe", x: 5, y: 10, rx: 2, width: 4, height: SHAPE.height - 20 });
@@ -70,7 +72,8 @@ function drawUndrawnNeighbours(units, scene) {
     const text = (shape) => `+${numeral(count(shape))}`;
     const width = (shape) => textWidth(text(shape), FONTS.subtitle) + 8;
     const left = (shape) => (side === "before" ? 5 : shape.box.width - 5 - width(shape));
-    const badges = units.filter(count).append("g").attr({ class: "beyond", transform: (s) => `translate(${left(s)},-8)` });
+    const badges = units.filter(count).append("g")
+      .attr({ class: "beyond", transform: (shape) => `translate(${left(shape)},-8)` });
     badges.append("rect").attr({ width, height: 14, rx: 7 });
     badges.append("text").attr({ x: 4, y: 11 }).text(text);
   }
@@ -78,8 +81,8 @@ function drawUndrawnNeighbours(units, scene) {
 
 function drawLegend({ thing, column, tag }, scene) {
   const kinds = ["input", "transformation", "output", "dataset", "exposure", "unresolved"].map((type) => [type, type]);
-  const sides = [["upstream", column ? "its values come from" : "upstream"], ["downstream", "downstream"]];
-  const lineage = [...sides, ["both", "both, in a cycle"], ...(column ? [["doubtful", "uncertain"]] : NONE)];
+  const sides = [["upstream", "upstream"], ["downstream", "downstream"], ["both", "both, in a cycle"]];
+  const lineage = column ? [...sides, ["steered", "only steering, as in a join"], ["doubtful", "uncertain"]] : sides;
   const items = tag ? Object.entries(TAG_NOTES) : thing ? lineage : kinds;
   if (scene.units.size < scene.wanted.size) items.push(["plain", "+n: neighbours on that side that are not drawn"]);
   byId("legend").replaceChildren(...items.map(([name, text]) => element("li", { class: name }, text)));

@@ -17,7 +17,7 @@ function assemble(content) {
   const vertices = [...nodes, ...columns];
   const at = (places = NONE) => places.map((place) => vertices[place]);
   for (const vertex of vertices) Object.assign(vertex, { tags: vertex.tags ?? NONE, sources: [], users: [] });
-  for (const column of columns) Object.assign(column, { type: "column", key: lower(column.name ?? "") });
+  for (const column of columns) Object.assign(column, { type: "column", key: lower(column.name) });
   for (const node of nodes) {
     Object.assign(node, { reads: at(node.reads), owns: at(node.owns), carries: at(node.carries) });
     Object.assign(node, { readers: [], declared: [], members: [node] });

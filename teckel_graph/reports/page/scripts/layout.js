@@ -17,7 +17,9 @@ function arrange(sizes, pairs, spacing) {
 
   const centres = new Map([...keys].map(([thing, key]) => [thing, graph.node(key)]));
   const widths = new Map();
-  for (const { x, width } of centres.values()) widths.set(Math.round(x), Math.max(widths.get(Math.round(x)) ?? 0, width));
+  for (const { x, width } of centres.values()) {
+    widths.set(Math.round(x), Math.max(widths.get(Math.round(x)) ?? 0, width));
+  }
   const columnAt = (x) => [x - widths.get(Math.round(x)) / 2, x + widths.get(Math.round(x)) / 2];
   const boxes = new Map();
   for (const [thing, { x, y, width, height }] of centres) {
@@ -39,7 +41,8 @@ function route({ boxes, lane }, from, to, startY, endY) {
   const start = { x: a.x + a.width, y: startY ?? middleOf(a) };
   const end = { x: b.x, y: endY ?? middleOf(b) };
   if (a.x < b.x) return [start, { ...start, x: a.column[1] }, ...lane(from, to), { ...end, x: b.column[0] }, end];
-  const [right, left, overA, overB] = [start.x + FRAME.loop, end.x - FRAME.loop - 4, a.y - FRAME.loop, b.y - FRAME.loop];
+  const [right, left] = [start.x + FRAME.loop, end.x - FRAME.loop - 4];
+  const [overA, overB] = [a.y - FRAME.loop, b.y - FRAME.loop];
   const leaving = [start, { ...start, x: right }, { x: right, y: overA }, { x: a.column[0], y: overA }];
   const arriving = [{ x: b.column[1], y: overB }, { x: left, y: overB }, { ...end, x: left }, end];
   return [...leaving, ...lane(from, to).reverse(), ...arriving];

@@ -10,23 +10,25 @@ function lineageOf(thing, column) {
     const found = [...reach(starts, next)].filter(([node, depth]) => depth && (!touched || touched.has(node)));
     return new Map(found.map(([node, depth]) => [node, { depth, ...(touched && touchOf(node, touched.get(node))) }]));
   };
-  return {
-    starts,
-    upstream: side((node) => node.reads, columnUpstream),
-    downstream: side((node) => node.readers, columnDownstream),
-  };
+  const upstream = side((node) => node.reads, columnUpstream);
+  const downstream = side((node) => node.readers, columnDownstream);
+  // An exposure may name a pipeline as its consumer, with no edge to say which assets of it are hit.
+  const consumed = [...starts, ...downstream.keys()].filter((node) => node.consumer);
+  return { starts, upstream, downstream, consumed };
 }
 
-function lineageMarks({ starts, upstream, downstream }, column) {
+function lineageMarks({ starts, upstream, downstream, consumed }, column) {
   const marks = new Map(starts.map((node) => [node, { tone: "chosen", note: column }]));
   for (const [tone, side] of [["upstream", upstream], ["downstream", downstream]]) {
     for (const [node, touch] of side) {
-      // Most of a pipeline steers any column of it, which would drown the way that its values take.
-      if (tone === "upstream" && touch.steered) continue;
-      const note = touch.steered ? "steered by it" : touch.columns?.map(({ name }) => name).join(", ");
+      const steering = tone === "upstream" ? "steers it" : "steered by it";
+      const note = touch.steered ? steering : touch.columns?.map(({ name }) => name).join(", ");
       const doubtful = touch.certain === false;
       marks.set(node, { tone: marks.has(node) ? "both" : tone, note, steered: touch.steered, doubtful });
     }
+  }
+  for (const exposure of consumed) {
+    for (const pipeline of exposure.consumers) marks.set(pipeline, { tone: "downstream", note: "named consumer" });
   }
   return marks;
 }
@@ -62,13 +64,13 @@ function toneBetween(from, to) {
 /** One mark for all the nodes of a pipeline. */
 function summaryMark(pipeline, marks) {
   const own = pipeline.members.map((node) => marks.get(node)).filter(Boolean);
-  if (!own.length) return null;
+  if (!own.length) return marks.get(pipeline);
   const tones = new Set(own.map((mark) => mark.tone));
   if (own[0].tone in TAG_NOTES) return tagSummary(pipeline, marks, tones);
   if (tones.has("chosen")) return { tone: "chosen" };
   const tone = tones.size > 1 ? "both" : own[0].tone;
-  const word = own.every((mark) => mark.steered) ? "steered" : tone === "both" ? "in a cycle" : tone;
-  return { tone, note: `${numeral(own.length)} ${word}`, doubtful: own.every((mark) => mark.doubtful) };
+  const [steered, doubtful] = [own.every((mark) => mark.steered), own.every((mark) => mark.doubtful)];
+  return { tone, note: `${numeral(own.length)} ${tone === "both" ? "in a cycle" : tone}`, steered, doubtful };
 }
 
 /** A pipeline counts as removing a tag only if none of its outputs has it, in any way. */

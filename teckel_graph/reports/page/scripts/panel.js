@@ -27,14 +27,21 @@ function thingRow(thing, note, data = {}) {
   const kind = ["output", "exposure"].includes(thing.type) && thing.type;
   const aside = [kind, place && `in ${place}`, note].filter(Boolean).join(" · ");
   const link = anchor(selecting(thing), thing.name, { title: thing.id });
-  return element("li", { class: `listed ${thing.type}`, "data-id": thing.id, ...data }, link, element("small", {}, aside));
+  const row = element("li", { class: `listed ${thing.type}` }, link, element("small", {}, aside));
+  for (const [key, value] of Object.entries({ id: thing.id, ...data })) row.dataset[key] = value ?? "";
+  return row;
 }
 
 function reachedRow([node, { depth, certain, steered, columns }]) {
   const names = columns?.map((column) => column.name + (column.certain ? "" : "?")).join(", ");
   const touch = steered ? "only steering" : names;
   const note = [counted(depth, "hop"), touch, certain === false && "uncertain"].filter(Boolean).join(" · ");
-  return thingRow(node, note, { "data-depth": depth, "data-certain": certain, "data-steered": steered, "data-columns": names });
+  return thingRow(node, note, { depth, certain, steered, columns: names });
+}
+
+function consumerRows({ name, consumer, consumers }) {
+  if (!consumers.length) return element("li", {}, consumer, element("small", {}, `of ${name} · not ingested`));
+  return consumers.map((pipeline) => thingRow(pipeline, [pipeline.owner, `of ${name}`].filter(Boolean).join(" · ")));
 }
 
 function facts(thing) {
@@ -90,13 +97,14 @@ function columnSection(node) {
 /** A misspelt column must not pass for one that nothing reads. */
 function columnHeading(node, name) {
   const columns = columnsOf(node);
-  const heading = element("p", {}, "Tracing the column ", element("b", {}, name), ". ", anchor({ column: null }, "Stop"));
+  const stop = anchor({ column: null }, "Stop");
+  const heading = element("p", {}, "Tracing the column ", element("b", {}, name), ". ", stop);
   if (columns.some((column) => isCalled(column, lower(name)))) return [heading];
-  const isOpen = columns.some((column) => column.unknown);
-  return [heading, warning(isOpen ? "No file names it, so it is taken to be an undeclared one." : "It has no such column.")];
+  if (!columns.some((column) => column.unknown)) return [heading, warning("It has no such column.")];
+  return [heading, warning("No file names it, so it is taken to be an undeclared one.")];
 }
 
-function thingPanel(thing, { upstream, downstream, starts }) {
+function thingPanel(thing, { upstream, downstream, starts, consumed }) {
   const kind = [thing.type, thing.operation ?? thing.kind ?? thing.format].filter(Boolean).join(" · ");
   return [
     element("small", {}, kind),
@@ -107,8 +115,9 @@ function thingPanel(thing, { upstream, downstream, starts }) {
     facts(thing),
     state.column && columnHeading(thing, state.column),
     gapSection(false),
-    thing.type === "pipeline" ? section("declared", "Declares", starts, (node) => thingRow(node)) : columnSection(thing),
+    thing.owns ? columnSection(thing) : section("declared", "Declares", starts, (node) => thingRow(node)),
     section("downstream", "Downstream", [...downstream], reachedRow),
+    consumed.length > 0 && section("consumers", "Named consumers", consumed.flatMap(consumerRows), (row) => row),
     section("upstream", "Upstream", [...upstream], reachedRow),
   ];
 }
@@ -130,7 +139,8 @@ function tagPanel(tag, marks) {
 
 function overviewPanel() {
   const count = (test, noun) => counted(estate.nodes.filter(test).length, noun);
-  const sizes = [count(isAsset, "asset"), ...["dataset", "exposure"].map((type) => count((n) => n.type === type, type))];
+  const ofType = (type) => count((node) => node.type === type, type);
+  const sizes = [count(isAsset, "asset"), ofType("dataset"), ofType("exposure")];
   const mostReadFirst = [...estate.pipelines].sort((a, b) => b.after.size - a.after.size);
   const row = (pipeline) => thingRow(pipeline, pipeline.after.size > 0 && `feeds ${numeral(pipeline.after.size)}`);
   const help = "Select anything to see what is upstream and downstream of it, and + to unfold a pipeline.";

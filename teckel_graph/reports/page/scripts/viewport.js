@@ -72,7 +72,8 @@ function step(shape, [dx, dy]) {
     const ahead = across * dx + down * dy;
     return ahead > 1 ? ahead + 3 * Math.abs(across * dy + down * dx) : Infinity;
   };
-  const [next] = shapeElements().filter((other) => distance(other) < Infinity).sort((a, b) => distance(a) - distance(b));
+  const candidates = shapeElements().filter((other) => distance(other) < Infinity);
+  const [next] = candidates.sort((a, b) => distance(a) - distance(b));
   if (!next) return;
   makeCurrent(next);
   next.focus({ preventScroll: true });
