@@ -12,7 +12,7 @@ from teckel_graph.diagnostics import Diagnostic, Severity, did_you_mean
 from teckel_graph.governance.places import located
 from teckel_graph.governance.policies import Judge
 from teckel_graph.governance.proofs import ways_of
-from teckel_graph.governance.results import Checked, Finding, Located
+from teckel_graph.governance.results import Checked, Finding
 from teckel_graph.governance.rules import RULES
 from teckel_graph.governance.violations import Violation, text_matcher
 from teckel_graph.graph import GraphSettings, is_urn, owner_of
@@ -55,7 +55,8 @@ def check(transaction: Transaction, settings: Settings, source: str, proposal: P
         known = set().union(*_facts(before, _find(Judge(before, source, stored), settings)))
         brought = [index for index, facts in enumerate(_facts(view, found)) if not facts <= known]
     changed = proposal.selection.changes if proposal else ()
-    findings, waived = [], []
+    findings: list[Finding] = []
+    waived: list[Finding] = []
     for index, finding in zip(brought, _findings(view, [found[i] for i in brought], settings, changed), strict=True):
         if index in waivers:
             finding["reason"] = waivers[index].reason
@@ -108,7 +109,7 @@ def _findings(view: View, found: list[_Found], settings: Settings, changed: Coll
     places = view.places([id_ for item in found for id_ in item.violation.blamed or [item.violation.node]])
     for rule, severity, violation, line in found:
         choices = [place for id_ in violation.blamed or [violation.node] for place in places[id_]]
-        where: Located = located(None, settings.file and str(settings.file), line)
+        where = located(None, settings.file, line)
         if place := min(choices, key=lambda place: place.pipeline not in changed, default=None):
             where = located(place.source, place.file, place.line)
         lead = ways[violation.tag][violation.path[0]][:-1] if violation.tag else []
@@ -118,7 +119,9 @@ def _findings(view: View, found: list[_Found], settings: Settings, changed: Coll
             "severity": severity,
             "node": violation.node,
             "message": violation.message,
-            **where,
+            "source": where["source"],
+            "file": where["file"],
+            "line": where["line"],
             "path": path,
         }
 
@@ -170,4 +173,4 @@ def _idle_policies(judge: Judge, settings: Settings) -> Iterator[Diagnostic]:
 
 
 def _note(settings: Settings, line: int | None, text: str, remedy: str) -> Diagnostic:
-    return Diagnostic("note", CODE, text, located(None, settings.file and str(settings.file))["file"], line, remedy)
+    return Diagnostic("note", CODE, text, located(None, settings.file)["file"], line, remedy)

@@ -148,7 +148,7 @@ def _is_deprecated(node: Node) -> bool:
 
 def _ways_to_readers(view: View, assets: list[Node]) -> dict[str, dict[str, list[str]]]:
     """By asset and reader, the path from one to the other: direct, or through a dataset that the asset writes."""
-    written = {a.id: a.properties["datasets"] if a.properties["type"] == "output" else [] for a in assets}
+    written = {a.id: list[str](a.properties["datasets"] if a.properties["type"] == "output" else ()) for a in assets}
     readers = view.readers([*written, *(dataset for datasets in written.values() for dataset in datasets)])
     return {
         id_: {reader: [id_, dataset, reader] for dataset in datasets for reader in readers[dataset]}
