@@ -73,7 +73,7 @@ function drawUndrawnNeighbours(units, scene) {
     const width = (shape) => textWidth(text(shape), FONTS.subtitle) + 8;
     const left = (shape) => (side === "before" ? 5 : shape.box.width - 5 - width(shape));
     const badges = units.filter(count).append("g")
-      .attr({ class: "beyond", transform: (shape) => `translate(${left(shape)},-8)` });
+      .attr({ class: "beyond", transform: (shape) => `translate(${left(shape)},-10)` });
     badges.append("rect").attr({ width, height: 14, rx: 7 });
     badges.append("text").attr({ x: 4, y: 11 }).text(text);
   }
