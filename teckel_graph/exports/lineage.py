@@ -65,13 +65,17 @@ _Visit = tuple[str, str, _Way]
 
 
 class Lineage:
-    """What `asset` takes from the assets `reads` (sorted ids), through the transformations `steps`."""
+    """What `asset` takes from the assets `reads` (sorted ids), through the transformations `steps`.
+
+    `unlisted` gathers the (asset, column) of the sources found so far that lie among an asset's unknown columns.
+    """
 
     def __init__(self, graph: Graph, asset: str, reads: Iterable[str], steps: Iterable[str] = ()) -> None:
         self._graph = graph
         self.asset = graph[asset]
         self.reads = sorted(reads)
         self.steps = sorted(steps)
+        self.unlisted: set[tuple[str, str]] = set()
         self._holders: dict[str, dict[str, str | None]] = defaultdict(dict)
         for read in self.reads:
             names = column_names(graph, graph[read])
@@ -106,6 +110,8 @@ class Lineage:
                 # Where both sides of a join pass one column on, the store does not say which of them is read.
                 way = way._replace(doubtful=way.doubtful or len(holders) > 1)
                 for holder, name_there in holders.items():
+                    if name_there is None:
+                        self.unlisted.add((holder, name))
                     known = found.get(key := (holder, name_there or name, way.steers), way)
                     found[key] = min(known, way)._replace(doubtful=known.doubtful and way.doubtful)
                 continue

@@ -26,9 +26,9 @@ class Column:
 def catalog_columns(graph: Graph) -> dict[str, list[Column]]:
     """By the id of their asset or dataset. Each source spells its column as that is listed."""
     builder = _Builder(graph)
-    assets = [graph[id_] for id_ in sorted(graph) if graph[id_].label == ASSET]
-    for asset in assets:
-        builder.add_known(asset)
+    for id_ in sorted(graph):
+        if graph[id_].label == ASSET:
+            builder.add_known(graph[id_])
     builder.add_unnamed()
     listed = builder.columns
     for columns in listed.values():
@@ -42,7 +42,6 @@ class _Builder:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._lineages: dict[str, Lineage] = {}
-        self._wanted: list[tuple[str, str]] = []
         self.columns: dict[str, dict[str, Column]] = defaultdict(dict)
 
     def add_known(self, asset: Node) -> None:
@@ -52,38 +51,59 @@ class _Builder:
         sources = lineage.columns()
         for id_, name in column_names(self._graph, asset).items():
             values = self._graph[id_].properties
-            self._add(asset, Column(name, values.get("description"), set(values["tags"]), set(sources[name])))
-        if any(source.column != UNKNOWN for source in lineage.unnamed()):
-            self._wanted.append((asset.id, UNKNOWN))
+            self._add(asset, name, values.get("description"), values["tags"], sources[name])
 
     def add_unnamed(self) -> None:
-        while self._wanted:
-            id_, name = self._wanted.pop()
-            if name.lower() not in self.columns[id_]:
-                asset = self._graph[id_]
-                tags = {tag for rest in unknown_columns_of(self._graph, asset, name) for tag in rest.properties["tags"]}
-                description = _UNKNOWN_DESCRIPTION if name == UNKNOWN else None
-                self._add(asset, Column(name, description, tags, set(self._lineages[id_].unnamed(name))))
+        pending = sorted({pair for lineage in self._lineages.values() for pair in lineage.unlisted})
+        pending += ((id_, UNKNOWN) for id_ in self._with_derived_unknowns())
+        done = set()
+        while pending:
+            id_, name = pending.pop()
+            if (id_, name.lower()) in done:
+                continue
+            done.add((id_, name.lower()))
+            asset, lineage = self._graph[id_], self._lineages[id_]
+            tags = [tag for rest in unknown_columns_of(self._graph, asset, name) for tag in rest.properties["tags"]]
+            sources = lineage.unnamed(name)
+            self._add(asset, name, _UNKNOWN_DESCRIPTION if name == UNKNOWN else None, tags, sources)
+            pending += (source[:2] for source in sources if source[:2] in lineage.unlisted)
+
+    def _with_derived_unknowns(self) -> list[str]:
+        """The assets whose unknown columns may hold a known column's values, as after a `custom` step."""
+        found, readers = set(), defaultdict(list)
+        for id_, lineage in self._lineages.items():
+            for source in lineage.unnamed():
+                if source.column == UNKNOWN:
+                    readers[source.asset].append(id_)
+                else:
+                    found.add(id_)
+        pending = list(found)
+        while pending:
+            new = set(readers[pending.pop()]) - found
+            found |= new
+            pending += new
+        return sorted(found)
 
     def _assets_behind(self, id_: str) -> list[str]:
         node = self._graph[id_]
         return list(node.targets(DEPENDS_ON)) if node.label == DATASET else [id_]
 
-    def _add(self, asset: Node, column: Column) -> None:
-        self.columns[asset.id][column.name.lower()] = column
-        self._wanted += sorted((source.asset, source.column) for source in column.sources)
-        sources, reads = column.sources, set(asset.targets(DEPENDS_ON))
-        column.sources = {source for source in sources if source.asset in reads}
+    def _add(self, asset: Node, name: str, description: str | None, tags: list[str], sources: list[Source]) -> None:
+        def listed_on(id_: str) -> Column:
+            column = self.columns[id_].setdefault(name.lower(), Column(name, None, set(), set()))
+            column.description = column.description or description
+            column.tags.update(tags)
+            return column
+
+        own, reads = listed_on(asset.id), set(asset.targets(DEPENDS_ON))
+        own.sources.update(source for source in sources if source.asset in reads)
         for dataset in asset.properties.get("datasets", ()):
-            stored = self.columns[dataset].setdefault(column.name.lower(), Column(column.name, None, set(), set()))
-            stored.description = stored.description or column.description
-            stored.tags |= column.tags
             if asset.properties["type"] == "output":
-                stored.sources.add(_copy_of(asset.id, column.name))
+                listed_on(dataset).sources.add(_copy_of(asset.id, name))
             else:
                 writers = self._assets_behind(dataset)
-                stored.sources.update(source for source in sources if source.asset in writers)
-                column.sources.add(_copy_of(dataset, column.name))
+                listed_on(dataset).sources.update(source for source in sources if source.asset in writers)
+                own.sources.add(_copy_of(dataset, name))
 
 
 def _copy_of(id_: str, name: str) -> Source:

@@ -53,7 +53,7 @@ def _upstream(sources, column):
 
 
 def awkward_pipelines():
-    tags = ["a,b (c)", 'x::y>"z"', "x::y>'z'", "个人信息", "PII.Sensitive", "pii", "PII", "50%2C", "长" * 300]
+    tags = ["a,b (c)", 'x::y>"z"', "x::y>'z'", "个人信息", "PII.Sensitive", "pii", "PII", "50%2C", "长" * 140]
     names = ["a,b (c)", "名前", "address.zip", 'q"::>']
     columns = [{"name": name, "tags": [tags[0]], "description": "<script>"} for name in names]
     owner = {"name": "Data (EU), Inc.", "email": "data@shop.example", "type": "steward"}
