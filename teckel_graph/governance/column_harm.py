@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from teckel_graph.governance.comparison import Comparison, Harm, name_of
 from teckel_graph.governance.schema_shifts import Shift, Shifts, is_doubtful
-from teckel_graph.governance.supply import ANY, is_fed, key_of
+from teckel_graph.governance.supply import ANY, feeders, key_of
 from teckel_graph.governance.violations import listed
 from teckel_graph.graph import (
     ASSET,
@@ -86,7 +86,7 @@ def _named_columns(comparison: Comparison, shifts: Shifts, assets: list[Node]) -
         was = frozenset().union(*(had[supplier.id, key] for supplier in suppliers.get(asset.id, ())))
         named_before = [c for c in before.nodes(_own_column_ids(old) if old else ()).values() if key_of(c) == key]
         is_sure = _is_sure(asset, column) or bool(was and old and any(_is_sure(old, c) for c in named_before))
-        read = listed(asset.targets(DEPENDS_ON))
+        read = listed(feeders(after, asset) or asset.targets(DEPENDS_ON))
         reads = f"{name_of(asset)} {'reads' if is_sure else 'may read'} the column {name}"
         if now[column.id]:
             if is_doubtful(was, now[column.id]):
@@ -102,7 +102,7 @@ def _asked_for(view: View, asset: Node) -> list[Node]:
     columns = [column for column in view.nodes(_own_column_ids(asset)).values() if column.label == COLUMN]
     if asset.properties["type"] != "input":
         return [column for column in columns if any(edge.properties.get("byName") for edge in column.edges)]
-    if not is_fed(view, asset):
+    if not feeders(view, asset):
         return []
     # A declared `address.zip` is a field, and goes with its struct.
     whole = (column for column in columns if "." not in column.properties["name"])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 
 from teckel_graph.governance.comparison import Comparison, Harm, name_of
-from teckel_graph.governance.supply import is_fed
+from teckel_graph.governance.supply import feeders
 from teckel_graph.governance.violations import listed
 from teckel_graph.graph import ASSET, DATASET, DEPENDS_ON, EXPOSURE, Node
 from teckel_graph.lineage.names import key_of
@@ -63,7 +63,7 @@ def link_harm(comparison: Comparison, withdrawn: Mapping[str, list[str]]) -> Ite
             yield from _unresolved_reads(comparison, old, new)
             if new.properties["type"] == "output":
                 yield from _other_format(comparison, old, new)
-            elif _location(old) != _location(new) and is_fed(before, old) and not is_fed(after, new):
+            elif _location(old) != _location(new) and feeders(before, old) and not feeders(after, new):
                 read = listed(new.targets(DEPENDS_ON)) or "an unknown location"
                 yield Harm("unknown", new.id, f"{name_of(new)} would read {read}, which no ingested pipeline writes")
 
@@ -83,7 +83,7 @@ def hidden_readers(comparison: Comparison, losing: Sequence[tuple[Node, str]]) -
             if gap["id"] in reader.properties.get("datasets", ()):
                 yield Harm("unknown", reader.id, f"{name_of(reader)} may lose columns or rows: {gap['message']}")
     for reader in after.suspects("unlocated", [ASSET]):
-        if reader.properties.get("unlocated") and reader.properties["type"] == "input" and not is_fed(after, reader):
+        if reader.properties.get("unlocated") and reader.properties["type"] == "input" and not feeders(after, reader):
             parts = _literal_parts(reader)
             if fitting := [dataset for dataset in datasets if all(part in dataset.lower() for part in parts)]:
                 message = f"the location of {name_of(reader)} is not resolved, and may be {listed(fitting)}"

@@ -72,7 +72,7 @@ class Supply:
         edges = [edge for edge in holder.edges if edge.type == DERIVED_FROM]
         computing = [edge for edge in edges if not edge.properties.get("byName")]
         if properties["type"] == "input":
-            if not is_fed(self._view, owner):
+            if not feeders(self._view, owner):
                 yield ("table", *(self._view.parents([owner]) or [properties.get("path", "")]))
         elif holder.label != COLUMN:
             if computing or not edges:
@@ -98,12 +98,13 @@ def schema_of(view: View, asset: Node) -> tuple[dict[str, list[str]], list[Node]
     return named, rests
 
 
-def is_fed(view: View, source: Node) -> bool:
-    """Whether an ingested pipeline makes what this input reads."""
-    return any(
-        parent.edges if parent.label == DATASET else parent.properties["type"] != "unresolved"
-        for parent in view.parents([source]).values()
-    )
+def feeders(view: View, reader: Node) -> list[str]:
+    """What an asset reads that an ingested pipeline makes."""
+    return [
+        parent.id
+        for parent in view.parents([reader]).values()
+        if (parent.edges if parent.label == DATASET else parent.properties["type"] != "unresolved")
+    ]
 
 
 def _passed_on(holder: Node, name: str, read: Graph) -> Iterator[str]:

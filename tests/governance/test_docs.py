@@ -49,7 +49,10 @@ def test_the_workflow_is_valid(tmp_path):
     scripts = "\n".join(step.get("run", "") for step in yaml.safe_load(text)["jobs"]["review"]["steps"])
     calls = [shlex.split(call) for call in re.findall(r"^teckel-graph ([^>\n]*)", scripts, re.MULTILINE)]
     commands = typer.main.get_command(application(["check", "diff"])).commands
-    assert {commands[name].make_context(name, words).params["format"] for name, *words in calls} == {"markdown", "sarif"}
+    assert {commands[name].make_context(name, words).params["format"] for name, *words in calls} == {
+        "markdown",
+        "sarif",
+    }
     if actionlint := shutil.which("actionlint"):
         (tmp_path / "lineage.yml").write_text(text, encoding="utf-8")
         result = subprocess.run([actionlint, "lineage.yml"], cwd=tmp_path, capture_output=True, text=True)
@@ -59,5 +62,7 @@ def test_the_workflow_is_valid(tmp_path):
 @pytest.mark.parametrize("name", ["why", "check", "diff"])
 def test_every_flag_is_documented(name):
     pages = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    own, shared = (set(re.findall(r"^  (--[a-z-]+)", cli(command, "--help").out, re.M)) for command in (name, "sources"))
+    own, shared = (
+        set(re.findall(r"^  (--[a-z-]+)", cli(command, "--help").out, re.M)) for command in (name, "sources")
+    )
     assert own - shared and not [flag for flag in own - shared if flag not in pages]

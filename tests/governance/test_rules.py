@@ -41,7 +41,14 @@ CASES = {
     "unsafe-removal": ("", removing("upper(email) as e"), ["raw#email", "out#e"], removing("md5(email) as e", "id")),
     "unsafe-removal by an opaque step": (
         "",
-        [pipeline("a", RAW, step("out", "custom", {"from": "raw", "component": "x"}, removeTags=["pii"]), writes("out", "s3://l/t"))],
+        [
+            pipeline(
+                "a",
+                RAW,
+                step("out", "custom", {"from": "raw", "component": "x"}, removeTags=["pii"]),
+                writes("out", "s3://l/t"),
+            )
+        ],
         ["raw#email", "out#@unknown"],
         [pipeline("a", RAW, keep("out", "raw", removeTags=["pii"], tags=["pii"]), writes("out", "s3://l/t"))],
     ),
@@ -49,7 +56,11 @@ CASES = {
         "",
         [copy("a", "s3://l/raw", "s3://l/t", tags=["pii"]), copy("b", "s3a://l/raw/", "s3://l/u")],
         ["a_in", "s3://l/raw", "b_in"],
-        [copy("a", "s3://l/raw", "s3://l/t", tags=["pii"]), copy("b", "s3://l/raw", "s3://l/u", tags=["PII"]), copy("c", "s3://l/t", "s3://l/v")],
+        [
+            copy("a", "s3://l/raw", "s3://l/t", tags=["pii"]),
+            copy("b", "s3://l/raw", "s3://l/u", tags=["PII"]),
+            copy("c", "s3://l/t", "s3://l/v"),
+        ],
     ),
     "unclassified-read of columns": (
         "",
@@ -61,13 +72,21 @@ CASES = {
         "",
         [writer("a", maturity="deprecated"), copy("b", "s3://l/t", "s3://l/u")],
         ["a_in@output", "s3://l/t", "b_in"],
-        [writer("a", maturity="deprecated"), writer("c", "s3://l/v", maturity="low"), copy("b", "s3://l/v", "s3://l/u")],
+        [
+            writer("a", maturity="deprecated"),
+            writer("c", "s3://l/v", maturity="low"),
+            copy("b", "s3://l/v", "s3://l/u"),
+        ],
     ),
     "double-overwrite": (
         "",
         [writer("a", mode="overwrite"), writer("b", "s3a://l/t/region=eu", mode="overwrite")],
         ["a_in@output", "b_in@output", "s3://l/t"],
-        [writer("a", "s3://l/t/region=us", mode="overwrite"), writer("b", "s3://l/t/region=eu", mode="overwrite"), writer("c", mode="append")],
+        [
+            writer("a", "s3://l/t/region=us", mode="overwrite"),
+            writer("b", "s3://l/t/region=eu", mode="overwrite"),
+            writer("c", mode="append"),
+        ],
     ),
     "unresolved-reference": (
         "",
@@ -79,7 +98,11 @@ CASES = {
         "",
         [writer("a", "s3://l/customers"), copy("b", "s3://l/custmers", "s3://l/u")],
         ["a_in@output", "s3://l/customers", "s3://l/custmers", "b_in"],
-        [writer("a", "s3://l/sales_v1"), copy("b", "s3://l/sales_v2", "s3://l/u"), copy("c", "s3://l/order", "s3://l/orders")],
+        [
+            writer("a", "s3://l/sales_v1"),
+            copy("b", "s3://l/sales_v2", "s3://l/u"),
+            copy("c", "s3://l/order", "s3://l/orders"),
+        ],
     ),
     "unread-exposure": (
         "",
@@ -135,7 +158,7 @@ CASES = {
         ["raw", "out"],
         [removing("id")[0] | {"pipeline": {"name": "privacy", "namespace": "ns"}}],
     ),
-}  # fmt: skip
+}
 
 
 def judged(settings, documents):

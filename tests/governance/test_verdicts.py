@@ -7,7 +7,7 @@ import pytest
 import teckel_graph
 from teckel_graph import diff
 from tests.governance.support import files, line_of, stored, urn
-from tests.support.pipelines import copy, exposure, join, keep, pipeline, reads, select, step, union, writes
+from tests.support.pipelines import copy, exposure, join, keep, pipeline, reads, select, step, writes
 from tests.support.product import cli
 
 pytestmark = pytest.mark.usefixtures("empty_neo4j")
@@ -50,7 +50,12 @@ def renamed(made):
     return pipeline("a", reads("raw", "s3://l/raw"), made, writes("published", T, **{"from": "made"}))
 
 
-STACKED = c(T, reads("side", "s3://l/side"), union("both", "got", "side"), select("used", "both", "id"))
+STACKED = c(
+    T,
+    reads("side", "s3://l/side"),
+    step("both", "union", {"sources": ["got", "side"], "byName": True}),
+    select("used", "both", "id"),
+)
 BY_POSITION = c(T, reads("side", "s3://l/side"), step("used", "union", {"sources": ["got", "side"]}))
 JOINED = c(T, reads("side", "s3://l/side"), join("both", "got", "side"), select("used", "both", "email"))
 FILTERING = step("used", "where", {"from": urn("made"), "filter": "email <> ''"})
@@ -63,7 +68,11 @@ CASES = {
     "a column is renamed": ([a(ALL), c()], [a(select("made", "raw", "id", "email as mail"))], "breaking", {"got"}),
     "a column is computed anew": ([a(ALL), c()], [a(select("made", "raw", "id", "lower(m) as Email"))], "safe", set()),
     "a filter's column goes": (
-        [a(ALL), c(T, step("used", "where", {"from": "got", "filter": "email > 0"}))], [a(NO_EMAIL)], "breaking", {"got"}),
+        [a(ALL), c(T, step("used", "where", {"from": "got", "filter": "email > 0"}))],
+        [a(NO_EMAIL)],
+        "breaking",
+        {"got"},
+    ),
     "the reader stops reading it too": ([a(ALL), c()], [a(NO_EMAIL), c(T, select("used", "got", "id"))], "safe", set()),
     "it is read beyond a pipeline that never names it": ([a(ALL), PASSING, c(U)], [a(NO_EMAIL)], "breaking", {"got"}),
     "an open schema drops it": ([a(OPEN), PASSING, c(U)], [a(dropping("email"))], "breaking", {"got"}),
@@ -72,24 +81,39 @@ CASES = {
     "an open schema closes with it": ([a(OPEN), PASSING, c(U)], [a(NO_SPARE)], "safe", set()),
     "a closed schema opens": ([a(ALL), c()], [a(OPEN)], "safe", set()),
     "an open schema stops mentioning it": (
-        [a(step("made", "where", {"from": "raw", "filter": "email > 0"}), BOARD), c()], [a(OPEN, BOARD)], "safe", set()),
+        [a(step("made", "where", {"from": "raw", "filter": "email > 0"}), BOARD), c()],
+        [a(OPEN, BOARD)],
+        "safe",
+        set(),
+    ),
     "an open schema stops computing it": (
-        [a(select("made", "raw", "*", "m as email")), c()], [a(OPEN)], "unknown", {"got"}),
-    "an open schema has another source": (
-        [a(OPEN), PASSING, c(U)], [a(OPEN, source="s3://l/new")], "unknown", {"got"}),
-    "it is read by URN": (
-        [a(ALL), by_urn(select("used", urn("made"), "email"))], [a(NO_EMAIL)], "breaking", {"used"}),
+        [a(select("made", "raw", "*", "m as email")), c()],
+        [a(OPEN)],
+        "unknown",
+        {"got"},
+    ),
+    "an open schema has another source": ([a(OPEN), PASSING, c(U)], [a(OPEN, source="s3://l/new")], "unknown", {"got"}),
+    "it is read by URN": ([a(ALL), by_urn(select("used", urn("made"), "email"))], [a(NO_EMAIL)], "breaking", {"used"}),
     "it is filtered by URN": ([a(ALL), by_urn(FILTERING)], [a(NO_EMAIL)], "breaking", {"used"}),
     "it is filtered by URN, and open": ([a(OPEN), by_urn(FILTERING)], [a(dropping("email"))], "breaking", {"used"}),
     "it is filtered by URN beyond a pipeline": (
         [a(OPEN), PASSING, by_urn(step("used", "where", {"from": urn("b_out"), "filter": "email > 0"}))],
-        [a(dropping("email"))], "breaking", {"used"}),
+        [a(dropping("email"))],
+        "breaking",
+        {"used"},
+    ),
     "a later step of the same pipeline reads it": (
         [a(select("first", "raw", "id", "email"), select("made", "first", "email"))],
-        [a(select("first", "raw", "id"), select("made", "first", "email"))], "breaking", {"made"}),
+        [a(select("first", "raw", "id"), select("made", "first", "email"))],
+        "breaking",
+        {"made"},
+    ),
     "it was missing before": (
         [a(NO_EMAIL), c(), pipeline("d", reads("x", "s3://l/x"), select("y", urn("made"), "email"), writes("y", U))],
-        [a(select("made", "raw", "id"))], "safe", set()),
+        [a(select("made", "raw", "id"))],
+        "safe",
+        set(),
+    ),
     "a new reader names a missing column": ([a(NO_EMAIL)], [c()], "breaking", {"got"}),
     "it is read after a join": ([a(ALL), JOINED], [a(NO_EMAIL)], "breaking", {"got"}),
     "either side of a join may have it": ([a(OPEN), JOINED], [a(dropping("email"))], "unknown", {"got"}),
@@ -97,33 +121,63 @@ CASES = {
     "one of two writers drops another": ([a(ALL), other("id", "email", "spare"), c()], [a(NO_SPARE)], "safe", set()),
     "a table that feeds itself drops it": (
         [pipeline("a", reads("raw", T), OPEN, writes("made", T)), c()],
-        [pipeline("a", reads("raw", T), dropping("email"), writes("made", T))], "breaking", {"got", "raw"}),
+        [pipeline("a", reads("raw", T), dropping("email"), writes("made", T))],
+        "breaking",
+        {"got", "raw"},
+    ),
     "an exposure may use it": ([a(ALL, BOARD)], [a(NO_SPARE, BOARD)], "unknown", {"board@exposure"}),
     "custom code may use it": ([a(ALL), c(T, custom("used", "got"))], [a(NO_SPARE)], "unknown", {"used"}),
     "SQL that does not parse may use it": (
         [a(ALL), c(T, step("used", "sql", {"views": ["got"], "query": "SELEC ?? FROM got"}))],
-        [a(NO_SPARE)], "unknown", {"used"}),
+        [a(NO_SPARE)],
+        "unknown",
+        {"used"},
+    ),
     "one side of a union gains a column": ([a(NO_SPARE), STACKED], [a(ALL)], "unknown", {"both"}),
     "one side of a union by position is reordered": (
-        [a(NO_SPARE), BY_POSITION], [a(select("made", "raw", "email", "id"))], "unknown", {"used"}),
+        [a(NO_SPARE), BY_POSITION],
+        [a(select("made", "raw", "email", "id"))],
+        "unknown",
+        {"used"},
+    ),
     "one side of a union by name is reordered": (
-        [a(NO_SPARE), STACKED], [a(select("made", "raw", "email", "id"))], "safe", set()),
+        [a(NO_SPARE), STACKED],
+        [a(select("made", "raw", "email", "id"))],
+        "safe",
+        set(),
+    ),
     "custom code is edited": (
-        [a(custom("made", "raw")), PASSING], [a(custom("made", "raw", "y"))], "unknown", {"made"}),
+        [a(custom("made", "raw")), PASSING],
+        [a(custom("made", "raw", "y"))],
+        "unknown",
+        {"made"},
+    ),
     "custom code that nobody depends on is edited": (
-        [a(custom("made", "raw"))], [a(custom("made", "raw", "y"))], "safe", set()),
+        [a(custom("made", "raw"))],
+        [a(custom("made", "raw", "y"))],
+        "safe",
+        set(),
+    ),
     "a folder inside the table is read": ([a(ALL), c(f"{T}/2026/01")], [a(NO_SPARE)], "unknown", {"got"}),
     "an unresolved location may be the table": ([a(ALL), c("${LAKE}/t")], [a(NO_SPARE)], "unknown", {"got"}),
     "an unresolved location is another table": ([a(ALL), c("${LAKE}/other")], [a(NO_SPARE)], "safe", set()),
     "the table's location is unresolved": (
-        [a(ALL, path="${LAKE}/t")], [a(NO_SPARE, path="${LAKE}/t")], "unknown", {"made@output"}),
+        [a(ALL, path="${LAKE}/t")],
+        [a(NO_SPARE, path="${LAKE}/t")],
+        "unknown",
+        {"made@output"},
+    ),
     "an output that is read moves": ([a(OPEN), PASSING], [a(OPEN, path="s3://l/new")], "breaking", {"b_in"}),
     "its reader moves with it": ([a(ALL), c()], [a(ALL, path="s3://l/new"), c("s3://l/new")], "safe", set()),
     "an output that nobody reads moves": ([a(ALL)], [a(ALL, path="s3://l/new")], "safe", set()),
     "an output is respelt": ([a(ALL, BOARD), c()], [a(ALL, BOARD, path="s3a://l/t/")], "safe", set()),
     "an exposure's output moves": ([a(ALL, BOARD)], [a(ALL, BOARD, path="s3://l/new")], "breaking", {"board@exposure"}),
     "an output that is read by URN moves": (
-        [a(ALL), c("s3://mount/t", meta={"upstream": urn("made")})], [a(ALL, path="s3://l/new")], "breaking", {"got"}),
+        [a(ALL), c("s3://mount/t", meta={"upstream": urn("made")})],
+        [a(ALL, path="s3://l/new")],
+        "breaking",
+        {"got"},
+    ),
     "an output is renamed": ([a(ALL), c()], [renamed(ALL)], "safe", set()),
     "an output is renamed, and drops it": ([a(OPEN), PASSING, c(U)], [renamed(dropping("email"))], "breaking", {"got"}),
     "an output has another format": ([a(ALL), c()], [a(ALL, format="csv")], "breaking", {"got"}),
@@ -133,16 +187,27 @@ CASES = {
     "a producer that is read by URN goes": ([a(ALL), by_urn(FILTERING)], ["a"], "breaking", {"used"}),
     "a step that is read by URN goes": (
         [a(keep("early", "raw"), keep("made", "early")), by_urn(keep("used", urn("early")))],
-        [a(OPEN)], "breaking", {"used"}),
+        [a(OPEN)],
+        "breaking",
+        {"used"},
+    ),
     "another pipeline takes over": ([a(ALL), c()], ["a", other("id", "email")], "safe", set()),
     "another pipeline takes over without it": ([a(OPEN), PASSING, c(U)], ["a", other("id")], "breaking", {"got"}),
     "a reader goes": ([a(ALL), c()], ["c"], "safe", set()),
     "a reader is pointed at nothing": ([a(ALL), c()], [c("s3://l/typo")], "unknown", {"got"}),
     "a reader is pointed at an unknown URN": (
-        [a(ALL), by_urn(FILTERING)], [by_urn(keep("used", urn("typo")))], "unknown", {"used"}),
+        [a(ALL), by_urn(FILTERING)],
+        [by_urn(keep("used", urn("typo")))],
+        "unknown",
+        {"used"},
+    ),
     "a namesake changes ids": (
-        [a(ALL, BOARD), c()], [pipeline("o", reads("made", "s3://l/x"), writes("made", U))], "safe", set()),
-}  # fmt: skip
+        [a(ALL, BOARD), c()],
+        [pipeline("o", reads("made", "s3://l/x"), writes("made", U))],
+        "safe",
+        set(),
+    ),
+}
 
 
 @pytest.mark.parametrize("name", CASES)
