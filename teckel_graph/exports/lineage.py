@@ -161,16 +161,16 @@ def columns_of(graph: Graph, asset: Node) -> list[Node]:
 
 
 def column_names(graph: Graph, asset: Node) -> dict[str, str]:
-    """A distinct name for each of `columns_of`, by id. Namesakes from the sides of a join are `a.id` and `b.id`."""
+    """A distinct name for each of `columns_of`, by id. Namesakes from the sides of a join are `id (a)` and `id (b)`."""
     nodes = columns_of(graph, asset)
     counts = Counter(node.properties["name"].lower() for node in nodes)
     names: dict[str, str] = {}
     for node in nodes:
         name = node.properties["name"]
         if counts[name.lower()] > 1:
-            name = f"{owner_of(node.id).rpartition('/')[2]}.{name}"
+            name = f"{name} ({owner_of(node.id).rpartition('/')[2]})"
             if counts[name.lower()]:
-                name += f".{short_hash(node.id)}"
+                name += f" {short_hash(node.id)}"
             counts[name.lower()] = 1
         names[node.id] = name
     return names

@@ -1,7 +1,6 @@
 """Lineage from an output to what it reads, and step by step as catalogs get it."""
 
 import random
-from collections import defaultdict
 
 import pytest
 
@@ -81,10 +80,10 @@ def test_namesakes_of_a_join_stay_apart(graph_of):
     document = pipeline("p", *inputs, join("j", "a", "b"), select("s", "j", "a.id"), writes("s", "s3://l/s"))
     columns = catalog_columns(graph_of(document))
     assert {column.name: column.sources for column in columns["teckel://ns/j"]} == {
-        "a.id": {source("a", "id")},
-        "b.id": {source("b", "id")},
+        "id (a)": {source("a", "id")},
+        "id (b)": {source("b", "id")},
     }
-    assert [column.sources for column in columns["teckel://ns/s"]] == [{source("j", "a.id")}]
+    assert [column.sources for column in columns["teckel://ns/s"]] == [{source("j", "id (a)")}]
 
 
 def test_what_cannot_be_known_is_linked_as_uncertain(graph_of):
@@ -110,21 +109,24 @@ def test_long_chains_and_many_diamonds_need_no_recursion_and_no_paths(graph_of):
     assert [column.name for column in catalog_columns(graph)["s3://l/a"]] == ["v"]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(50))
 def test_the_steps_of_a_catalog_add_up_to_each_outputs_lineage(graph_of, seed):
     rng = random.Random(seed)
     graph = graph_of(*(estates.random_pipeline(rng, number) for number in range(estates.FILES)))
-    sources = defaultdict(set)
-    for id_, columns in catalog_columns(graph).items():
-        for column in columns:
-            sources[id_, column.name.lower()] = {(s.asset, s.column.lower()) for s in column.sources}
+    sources = {(id_, c.name.lower()): c.sources for id_, columns in catalog_columns(graph).items() for c in columns}
+
+    def reached(start, reads, doubts):
+        found, pending = set(), [start]
+        while pending:
+            new = {(s.asset, s.column.lower()) for s in sources[pending.pop()] if s.certain or doubts} - found
+            found |= new
+            pending += (column for column in new if column[0] not in reads)
+        return {column for column in found if column[0] in reads}
+
     for owner in (node for node in graph.values() if node.label == PIPELINE):
         for output in declared_by(graph, owner, "output"):
             lineage = output_lineage(graph, owner, output.id)
-            for name, expected in lineage.columns().items():
-                found, pending = set(), [(output.id, name.lower())]
-                while pending:
-                    new = sources[pending.pop()] - found
-                    found |= new
-                    pending += (column for column in new if column[0] not in lineage.reads)
-                assert {c for c in found if c[0] in lineage.reads} == {(s.asset, s.column.lower()) for s in expected}
+            for name, direct in lineage.columns().items():
+                # A step lists a name once, even where an open side of its join may hold it too. That adds a doubt.
+                sure, possible = (reached((output.id, name.lower()), lineage.reads, doubts) for doubts in (False, True))
+                assert sure <= {(s.asset, s.column.lower()) for s in direct} <= possible

@@ -65,6 +65,9 @@ class _Builder:
             asset, lineage = self._graph[id_], self._lineages[id_]
             tags = [tag for rest in unknown_columns_of(self._graph, asset, name) for tag in rest.properties["tags"]]
             sources = lineage.unnamed(name)
+            if name.lower() in self.columns[id_] and asset.properties["type"] == "transformation":
+                # One side of a join is known to have the name, and an open side may have it too.
+                sources = [source._replace(certain=False) for source in sources]
             self._add(asset, name, _UNKNOWN_DESCRIPTION if name == UNKNOWN else None, tags, sources)
             pending += (source[:2] for source in sources if source[:2] in lineage.unlisted)
 

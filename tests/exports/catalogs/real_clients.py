@@ -56,7 +56,7 @@ def two_pushes(target):
     document = teckel_graph.export_for(target)
     with STAND_INS[target]() as catalog:
         teckel_graph.push_to(target, catalog.url)
-        teckel_graph.remove(["shop.crm/customers", "shop.finance/revenue"])
+        teckel_graph.remove(["shop.crm/customers", "shop.finance/revenue"], allow_untag=True)
         teckel_graph.push_to(target, catalog.url)
     return document, [call._asdict() for call in catalog.calls if call.body]
 
