@@ -33,7 +33,7 @@ class Shifts:
         while start:
             shifted = {id_: shifts for id_, shifts in self._compare(start, inherited) if shifts}
             start = set()
-            for id_, readers in comparison.after.readers(shifted).items():
+            for id_, readers in comparison.after.readers(shifted, ahead=True).items():
                 for reader in readers:
                     if not shifted[id_] <= inherited[reader]:
                         inherited[reader] |= shifted[id_]
@@ -43,6 +43,7 @@ class Shifts:
         self, ids: Collection[str], inherited: dict[str, set[Shift]]
     ) -> Iterator[tuple[str, frozenset[Shift]]]:
         before, after = self._comparison.before, self._comparison.after
+        after.read_pipelines_of(ids)
         nodes = after.nodes(ids)
         formers = {
             id_: old for id_, node in nodes.items() if node.label == ASSET and (old := self._comparison.former(id_))

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from teckel_graph.delta import Delta
 from teckel_graph.graph import DECLARES, DEPENDS_ON, LABELS, PIPELINE, Graph, Node, Properties
 from teckel_graph.store.database import Transaction
-from teckel_graph.store.reading import read_nodes
+from teckel_graph.store.reading import read_nodes, read_region
 
 _LABELS = tuple(label for label in LABELS if label != PIPELINE)
 
@@ -66,6 +66,13 @@ class View:
         found = (self.overlay.get(id_) if id_ in self._hidden else stored[id_] for id_ in wanted)
         return {node.id: node for node in found if node}
 
+    def read_pipelines_of(self, ids: Iterable[str]) -> None:
+        """Reads the whole pipelines of these assets at once, for a caller that will walk through them."""
+        unseen = [id_ for id_ in ids if id_ not in self._hidden and id_ not in self._stored.nodes]
+        pipelines = {place.pipeline for places in self.places(unseen).values() for place in places}
+        region = read_region(self.transaction, pipelines)
+        self._stored.nodes.update((id_, node) for id_, node in region.items() if node.label != PIPELINE)
+
     def node(self, id_: str) -> Node:
         return self.nodes([id_])[id_]
 
@@ -87,12 +94,13 @@ class View:
         ids = {*self._stored.suspects[key], *(id_ for id_, node in self.overlay.items() if node.label in labels)}
         return list(self.nodes(sorted(ids)).values())
 
-    def readers(self, ids: Collection[str]) -> dict[str, list[str]]:
-        """What depends on each node directly."""
+    def readers(self, ids: Collection[str], ahead: bool = False) -> dict[str, list[str]]:
+        """What depends on each node directly. A caller that walks on downstream has the next steps read `ahead`."""
         stored = self._stored.readers
         if unseen := [id_ for id_ in ids if id_ not in stored]:
             stored.update({id_: [] for id_ in unseen})
-            stored.update((id_, readers) for id_, readers in self.transaction.run("store/view-readers", ids=unseen))
+            rows = self.transaction.run("store/view-readers-ahead" if ahead else "store/view-readers", ids=unseen)
+            stored.update((id_, readers) for id_, readers in rows)
         return {
             id_: sorted([*(r for r in stored.get(id_, ()) if r not in self._hidden), *self._own_readers.get(id_, ())])
             for id_ in ids
@@ -103,7 +111,7 @@ class View:
         self.readers([*ids, *self._own_readers])  # one round trip, in place of one for each step of the overlay
         found: set[str] = set()
         while ids:
-            ids = {reader for readers in self.readers(ids).values() for reader in readers} - found
+            ids = {reader for readers in self.readers(ids, ahead=True).values() for reader in readers} - found
             found.update(ids)
         return found
 
