@@ -53,6 +53,7 @@ PROPERTIES = {
 }
 
 URN_PREFIX = "teckel://"
+_LONGEST_COLUMN_KEY = 255  # Neo4j indexes no id of more than 8 kB
 _ESCAPES = str.maketrans({"%": "%25", "@": "%40", "/": "%2F", "#": "%23"})
 
 
@@ -98,11 +99,14 @@ def is_urn(text: str) -> bool:
 
 
 def column_id(asset_id: str, name: str) -> str:
-    return f"{asset_id}#{escape(name.lower())}"
+    key = escape(name.lower())
+    if len(key) > _LONGEST_COLUMN_KEY:
+        key = f"{key[:_LONGEST_COLUMN_KEY]}@{short_hash(key)}"
+    return f"{asset_id}#{key}"
 
 
 def unknown_columns_id(asset_id: str, view: str = "") -> str:
-    """The id of the node for all of an asset's columns that no file names. No column's id has a bare `@`.
+    """The id of the node for all of an asset's columns that no file names. No column's key starts with `@`.
 
     Pipelines that share an input each know other columns of it, so each has a `view` of its own.
     """

@@ -22,14 +22,16 @@ def readable(port: Port) -> Sequence[PortColumn]:
     A join's duplicates are `a.id` and `b.id`, and each further join would double them. So where an uncertain `id`
     stands for both, they go by that name, and else by their last few parts.
     """
-    if not any("." in column.name for column in port.columns):
-        return port.columns
     plain = {column.name.lower() for column in port.columns if column.assumed}
+    counts = Counter(column.name.lower() for column in port.columns)
+    if len(counts) == len(port.columns) and not any("." in name for name in counts):
+        return port.columns
     columns = []
     for column in port.columns:
         parts = column.name.split(".")
         name = parts[-1] if parts[-1].lower() in plain else ".".join(parts[-_MOST_PARTS:])
-        columns.append(column if name == column.name else PortColumn(name, column.id, assumed=True))
+        is_sole = name == column.name and counts[name.lower()] == 1
+        columns.append(column if is_sole else PortColumn(name, column.id, assumed=True))
     return columns
 
 

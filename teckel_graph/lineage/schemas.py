@@ -99,8 +99,18 @@ class Schemas:
         return self._stored_port(claim.id)
 
     def _port(self, asset: str) -> Port:
+        """The asset's schema as other pipelines see it: under its nodes' names, which are all that the store keeps."""
         claims = self._linked.names.by_id.get(asset)
-        return self.view(claims[0]) if claims and asset in self._linked.graph else self._stored_port(asset)
+        if not claims or asset not in self._linked.graph:
+            return self._stored_port(asset)
+        port = self.view(claims[0])
+        if claims[0].kind != "transformation" or not (trace := self._traces.get(claims[0].pipeline.id)):
+            return port
+        names = {column.id: node.properties["name"] for column in port.columns if (node := trace.nodes.get(column.id))}
+        for holder in {owner_of(column.id) for column in port.columns if column.id not in names}:
+            for sharer in reversed(self._linked.names.by_id[holder]):
+                names |= {column.id: column.name for column in self.view(sharer).columns}
+        return port._replace(columns=tuple(column._replace(name=names[column.id]) for column in port.columns))
 
     def _stored_port(self, asset: str) -> Port:
         if asset not in self._stored_ports:
@@ -167,7 +177,7 @@ class Schemas:
         return nodes.values()
 
     def _describe(self, asset: Node, trace: Trace) -> None:
-        port = self._port(asset.id)
+        port = self.view(self._linked.names.by_id[asset.id][0])
         asset.edges += trace.uses.get(asset.id, ())
         asset.properties["columnIds"] = [column.id for column in port.columns] + [rest.id for rest in port.rests]
         if assumed := [column.id for column in port.columns if column.assumed]:

@@ -242,3 +242,25 @@ def test_a_misspelt_column_is_never_no_impact():
     ingest(p=pipeline("p", reads("a", "/a", columns=EMAIL), select("b", "a", "email"), writes("b", "/b")))
     assert "email" in cli("impact", "b", "--column", "emial", code=1).err.lower()
     assert "did you mean 'Email'" in cli("impact", "a", "--column", "emial").out
+
+
+def test_a_urn_of_a_join_with_duplicate_columns_reads_the_same_in_any_order(empty_neo4j):
+    sides = (reads(name, f"/{name}", columns=EMAIL) for name in "ab")
+    ingest(p=pipeline("p", *sides, join("j", "a", "b"), select("s", "j", "a.email"), writes("s", "/s")))
+    ingest(q=pipeline("q", reads("c", "/c"), keep("k", "teckel://ns/j"), writes("k", "/k")))
+    assert (column_tags("/k"), teckel_graph.verify()["faults"]) == ({"Email": ["pii"]}, [])
+
+
+def test_duplicate_columns_do_not_double_with_each_pipeline():
+    def doubling(n):
+        sides = (reads(f"{side}{n}", f"/t{n}", columns=EMAIL) for side in "ab")
+        return pipeline(f"p{n}", *sides, join(f"j{n}", f"a{n}", f"b{n}"), writes(f"j{n}", f"/t{(n + 1) % 30}"))
+
+    ingest(**{f"p{n}": doubling(n) for n in range(30)})
+    assert column_tags("/t0") == {"a29.Email": ["pii"], "b29.Email": ["pii"], "Email": ["pii"]}
+
+
+def test_a_column_name_too_long_for_an_index_is_kept_whole():
+    name = "長" * 4000
+    ingest(p=pipeline("p", reads("a", "/a", columns=EMAIL), select("b", "a", f"email as `{name}`"), writes("b", "/b")))
+    assert column_tags("/b") == {name: ["pii"]}
