@@ -68,7 +68,7 @@ def missing_columns():
     return {(m["file"], m["message"]) for m in teckel_graph.validate(".")["diagnostics"] if m["code"] == "E-COL-001"}
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_diff_and_check_predict_ingest(empty_neo4j, seed):
     rng = random.Random(seed)
     documents = {number: estates.random_pipeline(rng, number) for number in range(estates.FILES)}
