@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -54,6 +55,7 @@ def ingest(
         waiting: list[str] = []
         for done, part in enumerate(parts[:-1]):
             progress("writing batches", done, len(parts))
+            gc.collect(0)  # the last batch's cycles, as the API has paused the collector
             waiting += part
             # A protected tag that this batch takes away may come back with a later one.
             with suppress(InvalidInput):
