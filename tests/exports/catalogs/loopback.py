@@ -51,10 +51,10 @@ class Loopback:
         self.calls = []
         self.fault = lambda call: None
         self._routes = [getattr(self, name) for name, value in vars(type(self)).items() if hasattr(value, "route")]
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 

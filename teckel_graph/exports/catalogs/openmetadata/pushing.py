@@ -112,7 +112,7 @@ class _Catalog:
     def link(self, body: Body, edges: dict[str, Body], upstream: str) -> None:
         details, old = body["edge"]["lineageDetails"], edges.get(body["edge"]["fromEntity"]["id"])
         if "columnsLineage" in details:
-            # A table outside the scope may be older than the store, and the server refuses a column that it lacks.
+            # A table outside the scope may be older than the store, and some releases refuse a column that it lacks.
             known = {column["fullyQualifiedName"] for column in self.stored[upstream].get("columns", [])}
             for column in details["columnsLineage"]:
                 column["fromColumns"] = [name for name in column["fromColumns"] if name in known]
@@ -135,7 +135,7 @@ class _Catalog:
     def _list(self, type_: str) -> Iterator[Body]:
         query = {"fields": _FIELDS[type_], "limit": _PAGE}
         service = SERVICES[type_]
-        # Tables cannot be listed by their service.
+        # Tables are listed by their database.
         if type_ == "table":
             filters = [{"database": d["fullyQualifiedName"]} for d in self._pages("databases", {"service": service})]
         else:

@@ -1,0 +1,31 @@
+"""Other people's pipelines and events go into each catalog, and show the same there."""
+
+from teckel_graph.exports.catalogs import atlas, datahub, openmetadata
+from teckel_graph.exports.catalogs.entities import entities_of
+from teckel_graph.exports.catalogs.plan import Selection, make_plan
+from teckel_graph.graph import DEPENDS_ON, GraphSettings
+from teckel_graph.lineage.build import build
+from teckel_graph.loader import Source
+from teckel_graph.loader.events import read_events
+from tests.exports.catalogs.support import STAND_INS
+from tests.loader.support import load_file
+
+
+def test_every_reference_file_is_accepted(shared):
+    files = [*shared.glob("corpus/manual/**/*.yaml"), *shared.glob("corpus/runtime/**/*.yaml")]
+    parsed = [load_file(file, shared) for file in files]
+    parsed.append(read_events(sorted(shared.glob("openlineage/events/**/*.json*")), Source("acme/etl", shared)))
+    assert files
+    assert all(each.pipelines for each in parsed)
+    for each in parsed:
+        graph = build(each.pipelines, GraphSettings())
+        plan = make_plan(entities_of(graph), Selection(frozenset(["acme/etl"])))
+        edges = {(read, node.id) for node in graph.values() for read in node.targets(DEPENDS_ON)}
+        assert len(plan.write) > len(each.pipelines)
+        pictures = []
+        for module, stand_in in zip((datahub, openmetadata, atlas), STAND_INS.values(), strict=True):
+            catalog = stand_in()
+            catalog.load(module.document(plan))
+            pictures.append(catalog.picture())
+        assert pictures[0].edges == edges
+        assert pictures == [pictures[0]] * 3
