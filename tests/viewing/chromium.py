@@ -52,7 +52,7 @@ _FLAWS = """() => {
 }"""
 
 
-def find_chromium():
+def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
@@ -72,7 +72,7 @@ def confine(context, url):
 class Reader:
     """Someone with a lineage page open. `faults` collects its console's complaints, and any request that it makes."""
 
-    def __init__(self, context, file, fragment=""):
+    def __init__(self, context, file, fragment="") -> None:
         self.tab, self.faults = context.new_page(), []
         self.tab.on("console", lambda message: self.faults.append(message.text))
         self.tab.on("pageerror", lambda error: self.faults.append(error.stack))

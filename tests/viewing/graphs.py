@@ -3,7 +3,7 @@
 import random
 
 from teckel_graph import loader
-from teckel_graph.graph import GraphSettings
+from teckel_graph.graph import Graph, GraphSettings
 from teckel_graph.lineage.build import build
 from tests.support.pipelines import exposure, join, keep, pipeline, reads, save, select, step, writes
 
@@ -13,7 +13,7 @@ _FORMS = ("daily", "cleaned", "enriched", "snapshot", "by_region", "history", "f
 _DEPTH = 30
 
 
-def graph_of_folder(folder):
+def graph_of_folder(folder) -> Graph:
     source, options = loader.Source("shop", folder), loader.LoadOptions(use_environment=False)
     parsed = [loader.parse(loader.read(path, source, options), source, options) for path in folder.glob("*.yaml")]
     assert all(file.pipelines for file in parsed), [file.diagnostics for file in parsed if not file.pipelines]
