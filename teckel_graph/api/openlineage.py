@@ -32,8 +32,6 @@ def export_openlineage(
 ) -> OpenLineageExport:
     """Pipelines as RunEvents, or as JobEvents if `static`. `send` follows the standard `OPENLINEAGE_*` settings."""
     _check(naming, static, run_id, event_type)
-    from openlineage.client.serde import Serde
-
     from teckel_graph.exports.openlineage import events, sending
     from teckel_graph.exports.openlineage.reading import read_exported
 
@@ -44,7 +42,7 @@ def export_openlineage(
     else:
         built = events.run_events(exported, naming == "physical", event_type or "COMPLETE", run_id)
     # Before sending, as the client may add environment variables to an event.
-    plain = list(map(Serde.to_dict, built))
+    plain = list(map(events.as_json, built))
     sent, warnings = sending.send(built) if send else (0, [])
     return {"events": plain, "sent": sent, "warnings": warnings}
 

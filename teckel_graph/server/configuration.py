@@ -21,6 +21,11 @@ from teckel_graph.server.releases import Release
 from teckel_graph.server.state import HOST, USERNAME, Folder, read_password, write_private
 
 _HASH_ROUNDS = 1024
+# With telemetry off, Browser's page would still fetch scripts and fonts from other hosts.
+_BROWSER_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; connect-src 'self' ws: wss:; "
+    "base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
+)
 
 
 class Memory(NamedTuple):
@@ -81,6 +86,7 @@ def neo4j_settings(release: Release, bolt_port: int, http_port: int, memory: Mem
         "server.http.advertised_address": f"{HOST}:{http_port}",
         "server.https.enabled": "false",
         "dbms.security.auth_enabled": "true",
+        "dbms.security.http_static_content_security_policy_header": _BROWSER_POLICY,
         "server.memory.pagecache.size": memory.page_cache,
         # Otherwise `LOAD CSV` reads any file of the user's.
         "server.directories.import": "import",

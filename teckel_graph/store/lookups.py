@@ -89,7 +89,8 @@ def run_query(transaction: Transaction, query: str, parameters: Mapping[str, Any
             planned = transaction.stream(f"EXPLAIN {query}", **parameters).consume()
             if planned.query_type != "r" or "Terminate" in str(planned.plan):
                 raise _refusal(*_WRITES)
-        return [{key: _plain(value) for key, value in row.items()} for row in transaction.stream(query, **parameters)]
+        # All rows first, as a relationship's ends may come in a later one.
+        return [{key: _plain(value) for key, value in row.items()} for row in transaction.run_text(query, **parameters)]
     except ClientError as error:
         if (error.code or "").endswith("ForbiddenDueToTransactionType"):
             raise _refusal(*_WRITES) from None

@@ -149,3 +149,8 @@ def test_reading_an_empty_store_writes_nothing(empty_neo4j, command):
     cli(*command)
     assert run(empty_neo4j, "MATCH (n) RETURN count(n)") == [[0]]
     assert "The store is empty" in cli("impact", "anything", code=1).err
+
+
+def test_a_relationship_has_its_ends_though_they_come_in_later_rows(examples):
+    rows = teckel_graph.query("MATCH (a:Exposure {name: 'churn_model'})-[r]->(b) UNWIND [r, a, b] AS x RETURN x")
+    assert (rows[0]["x"]["from"], rows[0]["x"]["to"]) == (rows[1]["x"]["id"], rows[2]["x"]["id"])

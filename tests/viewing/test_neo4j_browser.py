@@ -40,7 +40,7 @@ def test_it_draws_the_target_in_our_colours_and_runs_a_saved_query(managed_examp
     confine(context, link["url"])
     tab = context.new_page()
     tab.set_default_timeout(90_000)
-    tab.goto(link["url"])
+    assert "default-src 'self'; img-src" in tab.goto(link["url"]).headers["content-security-policy"]
     tab.get_by_test_id("password").fill(password)
     tab.get_by_test_id("connect").click()
     tab.wait_for_selector("text=You are connected")

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from openlineage.client.generated import parent_run
 from openlineage.client.generated.base import (
@@ -20,6 +20,7 @@ from openlineage.client.generated.base import (
     Run,
     RunEvent,
 )
+from openlineage.client.serde import Serde
 from openlineage.client.uuid import generate_new_uuid
 
 from teckel_graph.exports.lineage import declared_by
@@ -36,6 +37,10 @@ class _Work(NamedTuple):
     job: Job
     inputs: list[InputDataset]
     outputs: list[OutputDataset]
+
+
+def as_json(event: Event) -> dict[str, Any]:
+    return Serde.to_dict(event)
 
 
 def job_events(exported: Exported, prefer_physical: bool) -> list[Event]:
