@@ -27,6 +27,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name, chdir(name):
         for variable in [variable for variable in os.environ if variable.startswith(("NEO4J_", "TECKEL_GRAPH_ENV"))]:
             del os.environ[variable]
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         os.environ["TECKEL_GRAPH_HOME"] = name
         server = ManagedServer(Path(name, "default"), ports=(0, 0))
         try:

@@ -18,6 +18,11 @@ from teckel_graph.store.connection import Connection
 from tests.support.proxy import delaying_proxy
 
 _WIDE_IMPACT = 10_000
+_IMPACT_SIZES = """
+UNWIND range(0, size($names) - 1) AS number
+MATCH (:Asset {name: $names[number]})<-[:DEPENDS_ON*1..]-(node)
+RETURN number, count(DISTINCT node) AS size
+"""
 
 
 class Figure(NamedTuple):
@@ -68,6 +73,7 @@ class Bench:
             lambda: call(sys.executable, "-c", "import neo4j, typer"),
         )
         yield Figure("A small impact command, beside importing neo4j and typer", small, start_up, 2)
+        self._middle = self._pipeline_reaching(self._size)
         self._usual_local = self._local_work(folder)
         yield from self._at_a_distance(folder)
 
@@ -113,10 +119,14 @@ class Bench:
     def _small_target(self) -> str:
         return f"d0_p{self._size - 1}_in0"
 
+    def _pipeline_reaching(self, nodes: int) -> int:
+        """The pipeline whose first input has the impact that is nearest to this size."""
+        sizes = self._session.run(_IMPACT_SIZES, names=[f"d0_p{number}_in0" for number in range(self._size // 2)])
+        return int(min(sizes, key=lambda row: abs(row["size"] - nodes))["number"])
+
     def _wide_impact(self) -> Figure:
         with teckel_graph.open_store() as store:
-            answers = (teckel_graph.impact(f"d0_p{number}_in0", store=store) for number in range(self._size // 10))
-            answer = min(answers, key=lambda found: abs(len(found["nodes"]) - _WIDE_IMPACT))
+            answer = teckel_graph.impact(f"d0_p{self._pipeline_reaching(_WIDE_IMPACT)}_in0", store=store)
             ours, bare = medians(
                 lambda: teckel_graph.impact(answer["target"], store=store),
                 lambda: list(self._session.run(cypher.text("downstream"), id=answer["target"])),
@@ -124,8 +134,8 @@ class Bench:
         return Figure(f"Impact of {len(answer['nodes']):,} nodes, beside the bare search", ours, bare, 1.5)
 
     def _edit(self, folder: Path, store: teckel_graph.Store) -> None:
-        """Gives a pipeline in the middle of the chains another tag, which runs through all that it feeds."""
-        file = estate.file_of(folder, self._size // 2)
+        """Gives one pipeline another tag, which runs through all that it feeds."""
+        file = estate.file_of(folder, self._middle)
         original = file.read_text()
         file.write_text(original.replace("transformation:\n- ", f"transformation:\n- tags: [t{next(self._edits)}]\n  "))
         written = teckel_graph.ingest(file, source="estate", store=store)
@@ -135,7 +145,7 @@ class Bench:
         self._reach = written["nodes"]["changed"]
 
     def _local_work(self, folder: Path) -> list[float]:
-        target = f"d0_p{self._size // 2}_in0"
+        target = f"d0_p{self._middle}_in0"
         with chdir(folder), teckel_graph.open_store() as store:
             times = medians(
                 lambda: self._edit(folder, store), lambda: teckel_graph.impact(target, store=store), warm_ups=10
