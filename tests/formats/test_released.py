@@ -1,4 +1,4 @@
-"""A store of every released format opens whole. A line of `N.jsonl` is [labels, properties] or [from, type, to, ...]."""
+"""A store of every released format opens whole. A line of `N.jsonl` is a node or an edge."""
 
 import json
 from pathlib import Path
