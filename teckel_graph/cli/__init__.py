@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from teckel_graph.cli.options import STORE_FLAGS, with_shared_options
-from teckel_graph.cli.output import note, note_diagnostics
+from teckel_graph.cli.output import heartbeat, note, note_diagnostics
 from teckel_graph.diagnostics import InvalidInput, TeckelGraphError
 
 # Each command's function, as module:name. Only the one that runs is imported and built, which keeps start-up short.
@@ -53,7 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     words = _store_flags_last(sys.argv[1:] if arguments is None else list(arguments))
     chosen = [name for name in COMMANDS if name.split() == words[: len(name.split())]]
     try:
-        application(chosen or list(COMMANDS))(words, prog_name="teckel-graph")
+        with nullcontext() if chosen == ["ingest"] else heartbeat():  # an ingest shows its own progress
+            application(chosen or list(COMMANDS))(words, prog_name="teckel-graph")
     except InvalidInput as error:
         note_diagnostics(error.diagnostics)
         sys.exit(error.exit_code)

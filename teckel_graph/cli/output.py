@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import json
 import sys
+import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
 from teckel_graph.api.store import Store, using
-from teckel_graph.diagnostics import Diagnostic
+from teckel_graph.diagnostics import DatabaseUnavailable, Diagnostic
 from teckel_graph.reports.text import Row, as_csv, as_json, as_table, one_line, printable
 
 _MOST_WARNINGS = 50
 _QUIET_SECONDS = 3.0
+_HEARTBEAT_SECONDS = 15.0
 
 
 def emit(text: str) -> None:
@@ -50,6 +52,8 @@ def emit_diagram(
 
     with using(store) as workspace:
         nodes, among = workspace.database.read(lambda transaction: subgraph(transaction, ids))
+    if len(nodes) < len(set(ids)):
+        raise DatabaseUnavailable("An ingest changed the answer while it was being drawn. Run the command again.")
     emit((dot if format == "dot" else mermaid)(nodes, among if edges is None else edges, marked))
 
 
@@ -85,6 +89,23 @@ def progress_notes() -> Iterator[Callable[[str, int, int], None]]:
     finally:
         if is_terminal and last_stage:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def heartbeat() -> Iterator[None]:
+    """On a terminal, says now and then that work which cannot count its steps is still going on."""
+    done, start = threading.Event(), time.monotonic()
+
+    def beat() -> None:
+        while not done.wait(_HEARTBEAT_SECONDS):
+            note(f"still working, after {time.monotonic() - start:.0f} s")
+
+    if sys.stderr.isatty() and sys.stdout.isatty():  # a pager must keep its screen
+        threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _write(text: str, stream: TextIO) -> None:

@@ -26,7 +26,7 @@ def period_rows(periods: Iterable[Period]) -> list[dict[str, Any]]:
     for period in periods:
         row: dict[str, Any] = {"id": period["id"], "type": period["type"]}
         for end, entry in (("gained", period["gained"]), ("lost", period["lost"])):
-            row |= {f"{end}_{key}": (entry or {}).get(key) for key in ("time", "user", "commit", "pipelines")}
+            row |= {f"{end}_{key}": entry[key] if entry else None for key in ("time", "user", "commit", "pipelines")}
         rows.append(row)
     return rows
 

@@ -90,7 +90,7 @@ def run_query(transaction: Transaction, query: str, parameters: Mapping[str, Any
             if planned.query_type != "r" or "Terminate" in str(planned.plan):
                 raise _refusal(*_WRITES)
         # All rows first, as a relationship's ends may come in a later one.
-        return [{key: _plain(value) for key, value in row.items()} for row in transaction.run_text(query, **parameters)]
+        return [_plain(dict(row)) for row in transaction.run_text(query, **parameters)]
     except ClientError as error:
         if (error.code or "").endswith("ForbiddenDueToTransactionType"):
             raise _refusal(*_WRITES) from None

@@ -1,7 +1,10 @@
 import os
+import queue
+import sys
 
 import pytest
 
+from teckel_graph.cli import output
 from tests.support.pipelines import copy, save
 from tests.support.product import cli, spawn
 
@@ -48,3 +51,20 @@ def test_a_narrow_encoding_and_a_closed_pipe(empty_neo4j):
         assert [process.stdout.readline() for _ in range(3)][-1].strip() == '"name": "\\u9867\\u5ba2"'
         process.stdout.close()
         assert process.stderr.read() == ""
+
+
+def test_long_work_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr(output, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(output, "_HEARTBEAT_SECONDS", 0.01)
+    with output.progress_notes() as progress:
+        progress("reading files", 1000, 2000)
+        progress("reading files", 1001, 2000)
+        progress("writing", 0, 1)
+    assert capsys.readouterr().err == "reading files: 1,000 of 2,000\nwriting\n"
+
+    notes = queue.Queue()
+    monkeypatch.setattr(output, "note", notes.put)
+    for stream in (sys.stdout, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    with output.heartbeat():
+        assert notes.get(timeout=60).startswith("still working")
