@@ -18,6 +18,7 @@ from teckel_graph.store import cypher
 from teckel_graph.store.connection import Connection
 
 FORMAT = 1
+DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
 _READ_PATIENCE = 120.0
 _ALL = -1  # rows in one round trip, and not in one for each thousand
 _Result = TypeVar("_Result")
@@ -92,11 +93,12 @@ class Database:
         try:
             result = work(transaction)
         except (Neo4jError, DriverError) as error:
-            if getattr(error, "code", None) == "Neo.ClientError.Statement.EntityNotFound":
+            if getattr(error, "code", None) == DELETED_MEANWHILE:
                 return []
             raise
-        except Exception:
-            if _is_unchanged(transaction):
+        except Exception as error:
+            # After a query's own error, the transaction answers no more.
+            if isinstance(error.__context__, Neo4jError) or _is_unchanged(transaction):
                 raise
             return []
         return [result] if _is_unchanged(transaction) else []

@@ -12,7 +12,7 @@ from neo4j.graph import Node, Path, Relationship
 
 from teckel_graph.diagnostics import Diagnostic, InvalidInput, UsageError
 from teckel_graph.store import cypher
-from teckel_graph.store.database import Transaction
+from teckel_graph.store.database import DELETED_MEANWHILE, Transaction
 from teckel_graph.store.targets import resolve
 
 _JSON_PROPERTIES = ("meta", "options", "definition", "links", "contacts", "catalog")
@@ -94,7 +94,7 @@ def run_query(transaction: Transaction, query: str, parameters: Mapping[str, Any
     except ClientError as error:
         if (error.code or "").endswith("ForbiddenDueToTransactionType"):
             raise _refusal(*_WRITES) from None
-        if ".Statement." not in (error.code or "") and ".Procedure." not in (error.code or ""):
+        if error.code == DELETED_MEANWHILE or ".Security." in (error.code or ""):
             raise
         raise _refusal(
             (error.message or "").partition("\n")[0], "'teckel-graph query' lists the ready queries"

@@ -139,6 +139,8 @@ def test_query(examples):
     ):
         assert "only reads" in cli("query", write, code=1).err
     assert "Invalid input" in cli("query", "MATCH (n RETURN n", code=1).err
+    assert "by zero" in cli("query", "MATCH (n:Dataset) RETURN 1 / (size(n.id) * 0)", code=1).err
+    assert "parameter" in cli("query", "RETURN $missing", code=1).err
     assert "downstream" in cli("query", "downstrem", code=1).err
     assert "--param id=" in cli("query", "downstream", code=2).err
     assert affected(CUSTOMERS) == {row["id"] for row in teckel_graph.query("downstream", {"id": CUSTOMERS})}

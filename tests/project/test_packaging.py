@@ -36,7 +36,7 @@ def installed(tmp_path_factory):
         call(programs / "pip", "install", "--no-compile", requirement)
         teckel("ingest", *sorted(examples.glob("*.yaml")))
         teckel("view", "--output", folder / "page.html")
-        assert "raw_customers" in (folder / "page.html").read_text()
+        assert "dagre" in (folder / "page.html").read_text()
         return {node["name"] for node in json.loads(teckel("impact", "raw_customers", "--format", "json"))["nodes"]}
 
     yield main_job
