@@ -33,7 +33,8 @@ def time_dbt(session: Session, folder: Path, target: str) -> Timed:
     """`ls` runs after `parse`, so it has dbt's cache."""
     programs = folder / "venv/bin"
     call(sys.executable, "-m", "venv", programs.parent)
-    call(programs / "pip", "install", "dbt-core<2", "dbt-duckdb")
+    # From 1.12, an install fetches a parser from outside the package index.
+    call(programs / "pip", "install", "dbt-core<1.12", "dbt-duckdb<1.12")
     project = folder / "project"
     (project / "models").mkdir(parents=True)
     (project / "dbt_project.yml").write_text(_PROJECT)
