@@ -12,7 +12,7 @@ import yaml
 DISTRICT = 1_000
 DEPTH = 30
 INPUTS, STEPS, OUTPUTS = 4, 19, 2
-HUBS = 3
+HUBS = 2
 _COLUMNS = 12
 _WORDS = ("amount", "city", "code", "country", "created", "device", "email", "name", "phone", "price", "score", "total")
 _VOCABULARY = [f"{word}_{number}" for word in _WORDS for number in range(50)]
