@@ -98,9 +98,12 @@ def test_dataset_events_and_stray_values_are_skipped_with_a_warning():
     assert [job.id for job in parsed.pipelines] == [JOB]
 
 
-def test_all_real_events_are_valid(shared):
+def test_all_real_events_are_valid_but_for_the_data_source_of_spark(shared):
     result = cli("validate", shared / "openlineage/events", "--format", "json").json
-    assert (len(result["pipelines"]), result["diagnostics"]) == (20, [])
+    assert len(result["pipelines"]) == 20
+    found = [(Path(item["file"]).parts[-2:], item["severity"], item["message"]) for item in result["diagnostics"]]
+    message = "a dataSource facet is ignored: 'uri' is not valid (a URI starts with a scheme, such as file:)"
+    assert found == [(("spark", f"{number}.json"), "warning", message) for number in range(3, 9)]
 
 
 def test_no_damage_to_a_real_event_ends_in_a_traceback(shared):

@@ -177,6 +177,24 @@ def test_an_invalid_facet_is_one_warning_and_loses_no_edge(facet):
     assert columns(build(parsed.pipelines, GraphSettings())) == {"a": {"in.* TRANSFORMATION?"}}
 
 
+@pytest.mark.parametrize(
+    ("facet", "fault"),
+    [
+        ({"name": "file", "uri": "file"}, "'uri' is not valid (a URI starts with a scheme, such as file:)"),
+        ({"name": ["lake"]}, "'name' is not valid (Input should be a valid string)"),
+        ("s3://lake", "it should be an object"),
+    ],
+)
+def test_an_invalid_data_source_is_a_warning_and_loses_nothing(facet, fault):
+    parsed = read(event([dataset("in", "a", dataSource=facet)], [dataset("out", dataSource=facet)]))
+    [warning] = parsed.diagnostics
+    assert (warning.severity, warning.code) == ("warning", "E-X-FACET")
+    assert warning.message == f"a dataSource facet is ignored: {fault}"
+    assert warning.suggestion.startswith("no lineage or tag is lost")
+    valid = dataset("in", "a", dataSource={"name": "lake", "uri": "s3://lake"})
+    assert build(parsed.pipelines, GraphSettings()) == graph_of(event([valid], ["out"]))
+
+
 def test_no_credential_is_kept_or_shown():
     def with_password(password):
         url = f"postgres://me:{password}@db:5432"

@@ -69,10 +69,11 @@ class _Reader:
             self.report.error(line, "E-X-LIMIT", message, "repair or delete the event")
 
     def _add_event(self, line: int, event: shapes.Event) -> None:
-        def warn(message: str) -> None:
+        def warn(message: str, *, harmless: bool = False) -> None:
             if message not in self._warned:  # every run repeats it
                 self._warned.add(message)
-                self.report.warning(line, "E-X-FACET", message, "lineage or tags may be missing; check its producer")
+                loss = "no lineage or tag is lost" if harmless else "lineage or tags may be missing"
+                self.report.warning(line, "E-X-FACET", message, f"{loss}; check its producer")
 
         if not (time := _in_utc(event.event_time)):
             message = f"the eventTime {quoted(event.event_time)} is no time"

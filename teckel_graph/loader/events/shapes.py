@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 from pydantic.alias_generators import to_camel
+from pydantic_core import PydanticCustomError
 
 from teckel_graph.credentials import scrub
 from teckel_graph.graph import short_hash
@@ -26,6 +28,12 @@ def _composed(text: str) -> str:
 
 def _as_word(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool | int | float) else value
+
+
+def _with_scheme(uri: str) -> str:
+    if not re.match(r"[A-Za-z][A-Za-z0-9+.-]*:", uri):
+        raise PydanticCustomError("uri", "a URI starts with a scheme, such as file:")
+    return uri
 
 
 _Given = Annotated[
@@ -74,6 +82,11 @@ class Event(Shape):
     job: Job
     inputs: list[Dataset] | None = None
     outputs: list[Dataset] | None = None
+
+
+class DataSource(Shape):
+    name: str | None = None
+    uri: Annotated[str, AfterValidator(_with_scheme)] | None = None
 
 
 class Documentation(Shape):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol, TypeVar
 
 from pydantic import ValidationError
 
@@ -15,8 +15,11 @@ from teckel_graph.loader.events.history import Dataset, Described, Lineage, Stat
 from teckel_graph.loader.events.lineage import combined, datasets_among, from_column_lineage, from_lineage, sources_in
 from teckel_graph.loader.report import quoted
 
-Warn = Callable[[str], None]
 _Shape = TypeVar("_Shape", bound=shapes.Shape)
+
+
+class Warn(Protocol):
+    def __call__(self, message: str, *, harmless: bool = False) -> None: ...
 
 
 class _Facets:
@@ -29,14 +32,24 @@ class _Facets:
             warn(f"the facets of {quoted(holder)} are no object, and are ignored")
 
     def read(self, key: str, shape: type[_Shape]) -> _Shape | None:
-        facet = self._given.get(key)
-        if facet is None or (isinstance(facet, dict) and facet.get("_deleted") is True):
-            return None
         try:
-            return shape.model_validate(facet)
+            return self._validated(key, shape)
         except ValidationError as error:
             self._warn(f"the {key} facet of {quoted(self._holder)} is ignored: {first_fault(error)}")
             return None
+
+    def check(self, key: str, shape: type[shapes.Shape]) -> None:
+        """For a facet that adds nothing to the graph. Its warning names no holder, so a file gets it once."""
+        try:
+            self._validated(key, shape)
+        except ValidationError as error:
+            self._warn(f"a {key} facet is ignored: {first_fault(error)}", harmless=True)
+
+    def _validated(self, key: str, shape: type[_Shape]) -> _Shape | None:
+        facet = self._given.get(key)
+        if facet is None or (isinstance(facet, dict) and facet.get("_deleted") is True):
+            return None
+        return shape.model_validate(facet)
 
 
 def first_fault(error: ValidationError) -> str:
@@ -112,6 +125,7 @@ def _add_dataset(datasets: dict[str, Dataset], given: shapes.Dataset, warn: Warn
     id_ = dataset_id(given)
     dataset, facets = datasets.setdefault(id_, Dataset()), _Facets(given.facets, id_, warn)
     _describe(dataset, facets)
+    facets.check("dataSource", shapes.DataSource)
     if symlinks := facets.read("symlinks", shapes.Symlinks):
         found = {link for symlink in symlinks.identifiers or () for link in symlink_ids(symlink)}
         dataset.symlinks = sorted(found.union(dataset.symlinks) - {id_})
