@@ -19,7 +19,7 @@ _DOUBTS = {
 
 def explain(transaction: Transaction, target: str, tag: str, column: str | None) -> Why:
     shown = describe(transaction, target)
-    gaps = check_column(transaction, target, column) if column is not None else []
+    gaps = check_column(shown, column) if column is not None else []
     is_dataset = shown["type"] == "dataset"
 
     def causes(query: str) -> list[Cause]:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any, cast
 
 from teckel_graph.diagnostics import UnknownTarget, nearest
+from teckel_graph.graph import owner_of
 from teckel_graph.results import Consumer, Gap, Impact, Owned, Reached, ReachedColumn, Route, Steering
 from teckel_graph.store import cypher
 from teckel_graph.store.database import Transaction
@@ -75,7 +76,9 @@ def _reached(rows: Iterable[Any]) -> list[Reached]:
 
 def _narrow_to_column(transaction: Transaction, answer: Impact, column: str) -> None:
     target = answer["target"]
-    answer["gaps"] += check_column(transaction, target, column)
+    shown = describe(transaction, target)
+    answer["gaps"] += check_column(shown, column)
+    reached = {target, *(node["id"] for node in answer["nodes"])}
     rows = transaction.run(f"column-{answer['direction']}", id=target, column=column)
     certain = {row["asset"] for row in rows if row["certain"]}
     flowing = {row["asset"] for row in rows if row["flows"]}
@@ -94,28 +97,23 @@ def _narrow_to_column(transaction: Transaction, answer: Impact, column: str) -> 
         if row["flows"] and (row["asset"], row["column"].lower()) != (target, column.lower())
     ]
     # A column that passes through the target has its node further up.
-    holders = {(row["asset"], row["column"]) for row in held} | _holders(transaction, target, column)
+    holders = {(row["asset"], row["column"]) for row in held} | _holders(shown, column)
     uses = transaction.run("store/column-uses", rows=sorted(holders))
-    within = depths.keys() if answer["direction"] == "downstream" else _upstream_ids(transaction, target)
+    within = depths.keys() if answer["direction"] == "downstream" else reached
     answer["steering"] = [cast(Steering, dict(row)) for row in uses if row["step"] in within]
 
 
-def _upstream_ids(transaction: Transaction, target: str) -> set[str]:
-    return {target, *(row["id"] for row in transaction.run("upstream", id=target))}
-
-
-def _holders(transaction: Transaction, target: str, column: str) -> set[tuple[str, str]]:
-    columns = describe(transaction, target)["columns"]
-    return {(known["id"].rpartition("#")[0], known["name"]) for known in columns if _is_named(known, column)}
+def _holders(shown: dict[str, Any], column: str) -> set[tuple[str, str]]:
+    return {(owner_of(known["id"]), known["name"]) for known in shown["columns"] if _is_named(known, column)}
 
 
 def _is_named(known: dict[str, Any], column: str) -> bool:
     return f".{known['name'].lower()}".endswith(f".{column.lower()}")
 
 
-def check_column(transaction: Transaction, target: str, column: str) -> list[Gap]:
-    """A misspelt column must not pass for one that nothing reads."""
-    shown = describe(transaction, target)
+def check_column(shown: dict[str, Any], column: str) -> list[Gap]:
+    """A misspelt column must not pass for one that nothing reads. `shown` is the target as `describe` gives it."""
+    target = shown["id"]
     if any(_is_named(known, column) for known in shown["columns"]):
         return []
     names = [known["name"] for known in shown["columns"]]
