@@ -30,7 +30,6 @@ class Table(NamedTuple):
     """A table as a query names it. `parts` is `("shop", "orders")` for `shop.orders`, without quotes."""
 
     parts: tuple[str, ...]
-    quoted: tuple[bool, ...]
 
     @property
     def name(self) -> str:
@@ -75,8 +74,7 @@ def tables_read(tree: exp.Expr) -> list[Table] | None:
             parts = node.parts
             if parts and all(isinstance(part, exp.Identifier) for part in parts):
                 if len(parts) > 1 or parts[0].name.lower() not in defined:
-                    names = tuple(part.name for part in parts)
-                    found[Table(names, tuple(bool(part.args.get("quoted")) for part in parts))] = None
+                    found[Table(tuple(part.name for part in parts))] = None
             elif not isinstance(node.this, exp.Func) or node.this.name.lower() in ("identifier", "table"):
                 return None
         pending.extend(reversed(list(_children(node, defined))))

@@ -14,7 +14,7 @@ from typing import Any
 
 from teckel_graph.delta import Delta, compare
 from teckel_graph.diagnostics import Diagnostic
-from teckel_graph.graph import ASSET, DATASET, DECLARES, READS_FROM, Graph, GraphSettings
+from teckel_graph.graph import ASSET, DATASET, DECLARES, READS_FROM, Graph
 from teckel_graph.lineage.assets import link_assets
 from teckel_graph.lineage.build import complete
 from teckel_graph.lineage.order import components
@@ -47,7 +47,7 @@ def plan(estate: Estate, also: Collection[str] = (), datasets: Collection[str] =
         if not estate.is_empty:
             stored |= read_region(transaction, region - read_so_far)
             read_so_far = set(region)
-        result = _build(estate, region, dict(stored), datasets, estate.settings)
+        result = _build(estate, region, dict(stored), datasets)
         if estate.is_empty:
             return result
         reached = _readers_of_changes(transaction, result.delta) - region
@@ -60,12 +60,12 @@ def plan(estate: Estate, also: Collection[str] = (), datasets: Collection[str] =
         stride = 2 * stride + 2
 
 
-def _build(estate: Estate, region: set[str], before: Graph, datasets: Collection[str], settings: GraphSettings) -> Plan:
+def _build(estate: Estate, region: set[str], before: Graph, datasets: Collection[str]) -> Plan:
     pipelines = estate.pipelines(region)
     names = estate.names_for(pipelines)
     linked = link_assets({pipeline.id: estate.claims(pipeline) for pipeline in pipelines}, names)
     boundary = read_boundary(estate, linked, before, datasets)
-    return Plan(compare(before, complete(linked, pipelines, boundary, settings)), linked.warnings)
+    return Plan(compare(before, complete(linked, pipelines, boundary, estate.settings)), linked.warnings)
 
 
 def _readers_of_changes(transaction: Transaction, delta: Delta) -> set[str]:
