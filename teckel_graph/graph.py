@@ -21,6 +21,7 @@ PIPELINE = "Pipeline"
 COLUMN = "Column"
 UNKNOWN_COLUMNS = "UnknownColumns"
 LABELS = (ASSET, DATASET, EXPOSURE, PIPELINE, COLUMN, UNKNOWN_COLUMNS)
+COLUMN_LABELS = (COLUMN, UNKNOWN_COLUMNS)
 
 # An asset's second label, by its `type`.
 ASSET_LABELS = {"input": "Input", "transformation": "Transformation", "output": "Output", "unresolved": "Unresolved"}
@@ -33,6 +34,9 @@ HAS_UNKNOWN_COLUMNS = "HAS_UNKNOWN_COLUMNS"
 DERIVED_FROM = "DERIVED_FROM"
 USES = "USES"
 EDGE_TYPES = (DEPENDS_ON, DECLARES, READS_FROM, HAS_COLUMN, HAS_UNKNOWN_COLUMNS, DERIVED_FROM, USES)
+
+# The values of `kind` on `DERIVED_FROM`: the earlier, the more of the value is left.
+DERIVATION_KINDS = ("IDENTITY", "TRANSFORMATION", "AGGREGATION")
 
 # The properties that are ours, beside `id`. Any other is a user's own, and is left alone.
 _OWNED = ("name", "namespace", "description", "owner", "ownerEmail", "ownerType", "freshness", "tags", "meta")
@@ -51,6 +55,8 @@ PROPERTIES = {
     ),
     UNKNOWN_COLUMNS: frozenset(("name", "tags", "maskedTags", "except")),
 }
+# These hold JSON text, as a property cannot be a map.
+JSON_PROPERTIES = ("meta", "options", "definition", "links", "contacts", "catalog")
 
 URN_PREFIX = "teckel://"
 _LONGEST_COLUMN_KEY = 255  # Neo4j indexes no id of more than 8 kB
@@ -81,6 +87,10 @@ class Node:
     def targets(self, edge_type: str) -> Iterator[str]:
         return (edge.target for edge in self.edges if edge.type == edge_type)
 
+    def own_column_ids(self) -> list[str]:
+        """The column nodes that an asset holds, unknown ones too. Those that only pass through it are another's."""
+        return [edge.target for edge in self.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS)]
+
 
 Graph = dict[str, Node]
 
@@ -96,6 +106,11 @@ def urn(namespace: str, name: str) -> str:
 
 def is_urn(text: str) -> bool:
     return text[: len(URN_PREFIX)].lower() == URN_PREFIX
+
+
+def short_name(reference: str) -> str:
+    """The name by which SQL and expressions know an asset: a URN's last part."""
+    return reference.rpartition("/")[2] if is_urn(reference) else reference
 
 
 def column_id(asset_id: str, name: str) -> str:

@@ -9,11 +9,11 @@ from typing import Any
 from teckel_graph.delta import Delta
 from teckel_graph.graph import (
     COLUMN,
+    COLUMN_LABELS,
     DATASET,
     DECLARES,
     DEPENDS_ON,
     PIPELINE,
-    UNKNOWN_COLUMNS,
     Node,
     all_tags,
     owner_of,
@@ -23,18 +23,17 @@ _MOST_CAUSES = 5
 # Told in other words, or of no interest to a reader.
 _UNTOLD = frozenset(("tags", "readerTags", "columnTags", "columnIds", "assumedColumnIds", "line", "urn"))
 _TOLD_IN_FULL = frozenset(("declaredTags", "removeTags", "owner", "type", "maturity", "datasets", "source", "file"))
-_COLUMNS = (COLUMN, UNKNOWN_COLUMNS)
 
 
 def entries_of(delta: Delta, pipelines: Collection[str]) -> list[dict[str, Any]]:
     """`pipelines` are those whose own declarations changed. Empty lists are left out, as most would be."""
     details = _column_details(delta)
     for id_ in delta.changed:
-        if delta.after[id_].label not in _COLUMNS:
+        if delta.after[id_].label not in COLUMN_LABELS:
             details[id_][:0] = _details(delta, id_)
     changes = dict.fromkeys((*details, *(id_ for id_ in pipelines if id_ in delta.after)), "changed")
     for change, ids, graph in (("added", delta.added, delta.after), ("removed", delta.removed, delta.before)):
-        changes |= {id_: change for id_ in ids if graph[id_].label not in _COLUMNS}
+        changes |= {id_: change for id_ in ids if graph[id_].label not in COLUMN_LABELS}
     causes = _causes(delta, changes, pipelines)
 
     entries = []

@@ -6,16 +6,17 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from teckel_graph.exports.lineage import members_of
 from teckel_graph.graph import (
     ASSET,
     COLUMN,
+    COLUMN_LABELS,
     DATASET,
     DECLARES,
     DEPENDS_ON,
     DERIVED_FROM,
     EXPOSURE,
-    HAS_COLUMN,
-    HAS_UNKNOWN_COLUMNS,
+    JSON_PROPERTIES,
     PIPELINE,
     READS_FROM,
     UNKNOWN_COLUMNS,
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 
 MANIFEST_VERSION = 1
 _TYPES = ("unresolved", "input", "transformation", "output")
-_JSON_TEXT = ("meta", "options", "definition", "links", "contacts", "catalog")
 _SECTIONS = {
     PIPELINE: "pipelines",
     ASSET: "assets",
@@ -94,21 +94,19 @@ def manifest(scope: Scope) -> dict[str, Any]:
 
 
 def _members(scope: Scope) -> Iterator[str]:
-    yield from (pipeline.id for pipeline in scope.pipelines)
+    for pipeline in scope.pipelines:
+        yield from members_of(scope.graph, pipeline)
     for id_ in scope.declared:
-        node = scope.graph[id_]
-        yield from (id_, *node.properties.get("datasets", ()))
-        yield from (edge.target for edge in node.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS))
-        yield from (read for read in node.targets(DEPENDS_ON) if scope.graph[read].properties["type"] == "unresolved")
+        yield from scope.graph[id_].own_column_ids()
 
 
 def _described(node: Node) -> dict[str, Any]:
-    values = {key: json.loads(value) if key in _JSON_TEXT else value for key, value in node.properties.items()}
+    values = {key: json.loads(value) if key in JSON_PROPERTIES else value for key, value in node.properties.items()}
     if node.label == PIPELINE:
         declared = sorted((edge.target, edge.properties.get("line")) for edge in node.edges if edge.type == DECLARES)
         values["declares"] = [{"id": id_, "line": line} for id_, line in declared]
         values["readsFrom"] = sorted(node.targets(READS_FROM))
-    elif node.label in (COLUMN, UNKNOWN_COLUMNS):
+    elif node.label in COLUMN_LABELS:
         values["asset"] = owner_of(node.id)
     return {"id": node.id} | dict(sorted(values.items()))
 

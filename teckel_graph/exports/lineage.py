@@ -14,9 +14,8 @@ from teckel_graph.graph import (
     COLUMN,
     DECLARES,
     DEPENDS_ON,
+    DERIVATION_KINDS,
     DERIVED_FROM,
-    HAS_COLUMN,
-    HAS_UNKNOWN_COLUMNS,
     USES,
     Edge,
     Graph,
@@ -27,7 +26,6 @@ from teckel_graph.graph import (
 
 # As a column's name: all of an asset's columns that no file names.
 UNKNOWN = "*"
-_FLOWING = ("IDENTITY", "TRANSFORMATION", "AGGREGATION")
 
 
 class Source(NamedTuple):
@@ -41,7 +39,7 @@ class Source(NamedTuple):
 
     @property
     def flows(self) -> bool:
-        return self.kind in _FLOWING
+        return self.kind in DERIVATION_KINDS
 
 
 class _Way(NamedTuple):
@@ -56,7 +54,7 @@ class _Way(NamedTuple):
         doubtful = self.doubtful or not edge.properties.get("certain", True)
         if self.steers or edge.type == USES:
             return _Way(doubtful=doubtful, steers=self.steers or edge.properties["kind"])
-        rank = max(self.rank, _FLOWING.index(edge.properties["kind"]))
+        rank = max(self.rank, DERIVATION_KINDS.index(edge.properties["kind"]))
         return _Way(self.masking or edge.properties.get("masking", False), rank, doubtful)
 
 
@@ -120,7 +118,7 @@ class Lineage:
                     seen.add(visit)
                     pending.append(visit)
         return sorted(
-            Source(asset, name, steers or _FLOWING[way.rank], way.masking, not way.doubtful)
+            Source(asset, name, steers or DERIVATION_KINDS[way.rank], way.masking, not way.doubtful)
             for (asset, name, steers), way in found.items()
         )
 
@@ -148,6 +146,15 @@ def output_lineage(graph: Graph, pipeline: Node, output: str) -> Lineage:
                 steps.add(id_)
                 pending.append(id_)
     return Lineage(graph, output, reads, steps)
+
+
+def members_of(graph: Graph, pipeline: Node) -> set[str]:
+    """The pipeline, what it declares, their datasets, and the unresolved references that they read."""
+    members = {pipeline.id}
+    for id_ in pipeline.targets(DECLARES):
+        waits_for = (read for read in graph[id_].targets(DEPENDS_ON) if graph[read].properties["type"] == "unresolved")
+        members.update([id_], graph[id_].properties.get("datasets", ()), waits_for)
+    return members
 
 
 def declared_by(graph: Graph, pipeline: Node, type: str) -> list[Node]:
@@ -187,5 +194,4 @@ def _held(asset: Node) -> list[str]:
     if asset.properties["type"] != "input":
         return ids
     # An input that pipelines share has the columns that any of them knows.
-    own = (edge.target for edge in asset.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS))
-    return list(dict.fromkeys([*ids, *sorted(own)]))
+    return list(dict.fromkeys([*ids, *sorted(asset.own_column_ids())]))

@@ -8,19 +8,17 @@ from typing import Any, Literal
 from teckel_graph.delta import Delta
 from teckel_graph.governance.results import Change, TagChange
 from teckel_graph.graph import (
-    COLUMN,
+    COLUMN_LABELS,
     DECLARES,
     DEPENDS_ON,
     DERIVED_FROM,
     PIPELINE,
-    UNKNOWN_COLUMNS,
     USES,
     Edge,
     Node,
     owner_of,
 )
 
-COLUMN_LABELS = (COLUMN, UNKNOWN_COLUMNS)
 # The other types of edge follow from these and from the nodes.
 _EDGE_TYPES = (DEPENDS_ON, DECLARES, DERIVED_FROM, USES)
 # The properties whose change reaches those downstream.

@@ -16,8 +16,6 @@ from teckel_graph.graph import (
     DEPENDS_ON,
     DERIVED_FROM,
     EXPOSURE,
-    HAS_COLUMN,
-    HAS_UNKNOWN_COLUMNS,
     UNKNOWN_COLUMNS,
     Node,
 )
@@ -32,7 +30,7 @@ def column_harm(comparison: Comparison, shifts: Shifts) -> Iterator[Harm]:
     after = comparison.after
     reached = list(after.nodes(sorted(shifts.of)).values())
     after.parents(reached)
-    after.nodes(id_ for node in reached for id_ in _own_column_ids(node))
+    after.nodes(id_ for node in reached for id_ in node.own_column_ids())
     yield from _named_columns(comparison, shifts, [node for node in reached if node.label == ASSET])
     for node in reached:
         if comparison.former(node.id) is None:
@@ -64,7 +62,7 @@ def is_opaque(view: View, step: Node) -> bool:
         edge.type == DERIVED_FROM
         and not edge.properties.get("byName")
         and UNKNOWN_COLUMNS in (column.label, edge.target_label)
-        for column in view.nodes(_own_column_ids(step)).values()
+        for column in view.nodes(step.own_column_ids()).values()
         for edge in column.edges
     )
 
@@ -84,7 +82,7 @@ def _named_columns(comparison: Comparison, shifts: Shifts, assets: list[Node]) -
     for asset, column in asked:
         key, name, old = key_of(column), column.properties["name"], formers[asset.id]
         was = frozenset().union(*(had[supplier.id, key] for supplier in suppliers.get(asset.id, ())))
-        named_before = [c for c in before.nodes(_own_column_ids(old) if old else ()).values() if key_of(c) == key]
+        named_before = [c for c in before.nodes(old.own_column_ids() if old else ()).values() if key_of(c) == key]
         is_sure = _is_sure(asset, column) or bool(was and old and any(_is_sure(old, c) for c in named_before))
         read = listed(feeders(after, asset) or asset.targets(DEPENDS_ON))
         reads = f"{name_of(asset)} {'reads' if is_sure else 'may read'} the column {name}"
@@ -99,7 +97,7 @@ def _named_columns(comparison: Comparison, shifts: Shifts, assets: list[Node]) -
 
 def _asked_for(view: View, asset: Node) -> list[Node]:
     """The columns that exist only as this asset's pipeline names them: nothing that feeds it lists them."""
-    columns = [column for column in view.nodes(_own_column_ids(asset)).values() if column.label == COLUMN]
+    columns = [column for column in view.nodes(asset.own_column_ids()).values() if column.label == COLUMN]
     if asset.properties["type"] != "input":
         return [column for column in columns if any(edge.properties.get("byName") for edge in column.edges)]
     if not feeders(view, asset):
@@ -142,7 +140,3 @@ def _disagree(step: Node, by_parent: Collection[frozenset[Shift]]) -> bool:
     if options.get("allowMissingColumns") or step.properties["operation"] == "merge":
         ignored.add("gained")
     return len({frozenset(shift for shift in shifts if shift.kind not in ignored) for shifts in by_parent}) > 1
-
-
-def _own_column_ids(asset: Node) -> list[str]:
-    return [edge.target for edge in asset.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS)]

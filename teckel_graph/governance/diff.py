@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 
-from teckel_graph.governance.changes import COLUMN_LABELS, changes_of, felt_downstream, tag_changes
+from teckel_graph.governance.changes import changes_of, felt_downstream, tag_changes
 from teckel_graph.governance.comparison import Comparison, Harm
 from teckel_graph.governance.places import located
 from teckel_graph.governance.results import VERDICTS, Diff, Reason, Verdict
 from teckel_graph.governance.verdict import harm_of
-from teckel_graph.graph import ASSET, DATASET, EXPOSURE, all_tags
+from teckel_graph.graph import ASSET, COLUMN_LABELS, DATASET, EXPOSURE, all_tags
 from teckel_graph.results import Gap, Owned
 from teckel_graph.store.database import Transaction
-from teckel_graph.store.gaps import find_gaps
+from teckel_graph.store.gaps import find_gaps, unresolved_gap
 from teckel_graph.store.view import Place, View
 from teckel_graph.sync.ingest import messages
 from teckel_graph.sync.proposal import Proposal
@@ -102,9 +102,7 @@ def _gaps(comparison: Comparison, ids: Collection[str], datasets: list[str], sta
         and (gap["kind"] != "unresolved-location" or after.nodes([gap["id"]]).keys())
     ]
     missing = [node.id for node in after.suspects("unresolved", [ASSET]) if node.properties["type"] == "unresolved"]
-    for id_, readers in after.readers(missing).items():
-        message = f"{id_} is read, and no ingested pipeline declares it"
-        gaps.append({"kind": "unresolved-reference", "id": id_, "message": message, "nodes": readers})
+    gaps += (unresolved_gap(id_, readers) for id_, readers in after.readers(missing).items())
     if not after.transaction.state.get("revision"):
         message = "the store is empty, so no reader is known"
         gaps.append({"kind": "empty-store", "id": "", "message": message, "nodes": []})

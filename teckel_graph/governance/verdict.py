@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from teckel_graph.governance.changes import COLUMN_LABELS
 from teckel_graph.governance.column_harm import column_harm, is_opaque, losses
 from teckel_graph.governance.comparison import Comparison, Harm, name_of
 from teckel_graph.governance.link_harm import hidden_readers, link_harm, withdrawn_outputs
 from teckel_graph.governance.schema_shifts import Shifts
-from teckel_graph.graph import ASSET, DATASET, DECLARES, owner_of
+from teckel_graph.graph import ASSET, COLUMN_LABELS, DATASET, DECLARES, owner_of
 from teckel_graph.store import source_settings
 from teckel_graph.sync.estate import Estate
 from teckel_graph.sync.plan import plan

@@ -11,8 +11,6 @@ from teckel_graph.graph import (
     DATASET,
     DECLARES,
     DEPENDS_ON,
-    HAS_COLUMN,
-    HAS_UNKNOWN_COLUMNS,
     PIPELINE,
     READS_FROM,
     URN_PREFIX,
@@ -120,7 +118,7 @@ def _summarise_datasets(graph: Graph, boundary: Boundary, datasets: Iterable[str
     reader_tags, column_tags = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for node in graph.values():
         if "datasets" in node.properties:
-            columns = (graph[edge.target] for edge in node.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS))
+            columns = (graph[id_] for id_ in node.own_column_ids())
             node.properties["columnTags"] = sorted({tag for column in columns for tag in column.properties["tags"]})
             for dataset in node.properties["datasets"]:
                 column_tags[dataset].update(node.properties["columnTags"])

@@ -6,7 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from teckel_graph.diagnostics import nearest
-from teckel_graph.graph import COLUMN, DEPENDS_ON, DERIVED_FROM, PIPELINE, UNKNOWN_COLUMNS, Graph, Node, owner_of
+from teckel_graph.graph import (
+    COLUMN,
+    COLUMN_LABELS,
+    DEPENDS_ON,
+    DERIVED_FROM,
+    PIPELINE,
+    UNKNOWN_COLUMNS,
+    Graph,
+    Node,
+    owner_of,
+)
 
 Tags = frozenset[str]
 _NONE: Tags = frozenset()
@@ -27,7 +37,7 @@ def tag_assets(graph: Graph, outside: Graph) -> None:
 
 def tag_columns(graph: Graph, outside: Graph) -> None:
     """Sets `tags` on columns, and `maskedTags`: those of them whose value the column no longer holds."""
-    columns = {node.id: node for node in graph.values() if node.label in (COLUMN, UNKNOWN_COLUMNS)}
+    columns = {node.id: node for node in graph.values() if node.label in COLUMN_LABELS}
     copies, derivatives = defaultdict(list), defaultdict(list)
     for node in columns.values():
         for edge in node.edges:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from teckel_graph import sql
-from teckel_graph.graph import is_urn
+from teckel_graph.graph import short_name
 from teckel_graph.loader.entries import Entry
 from teckel_graph.loader.report import Place, Report, quoted
 
@@ -79,8 +79,8 @@ def _asset_of(
         )
         return None
     # A listed URN is a view under its last part. An exact spelling comes first, then a listed view.
-    views = [view for view in listed if table.lower() in (view.lower(), _view_name(view).lower())]
-    exact = [view for view in views if table in (view, _view_name(view))]
+    views = [view for view in listed if table.lower() in (view.lower(), short_name(view).lower())]
+    exact = [view for view in views if table in (view, short_name(view))]
     matches = exact or ([table] if table in assets.names else views or assets.matching(table))
     if len(matches) == 1:
         return matches[0]
@@ -92,10 +92,6 @@ def _asset_of(
         message = f"the query reads the table {quoted(table)}, which is no asset"
         report.error(place, "E-REF-001", message, hint or "declare it as an input, and read that")
     return None
-
-
-def _view_name(view: str) -> str:
-    return view.rpartition("/")[2] if is_urn(view) else view
 
 
 def check_subqueries(entry: Entry, assets: Assets, report: Report) -> None:

@@ -25,6 +25,10 @@ def find_gaps(
     ]
 
 
+def unresolved_gap(urn: str, readers: Iterable[str]) -> Gap:
+    return _gap("unresolved-reference", urn, f"{urn} is read, and no ingested pipeline declares it", readers)
+
+
 def is_stale(synced_at: str, stale_after: timedelta) -> bool:
     return datetime.now(UTC) - datetime.fromisoformat(synced_at) > stale_after
 
@@ -45,7 +49,7 @@ def _references(transaction: Transaction) -> Iterator[Gap]:
     for row in transaction.run("unresolved"):
         readers.setdefault(row["id"], []).append(row["reader"])
     for id_, ids in readers.items():
-        yield _gap("unresolved-reference", id_, f"{id_} is read, and no ingested pipeline declares it", ids)
+        yield unresolved_gap(id_, ids)
 
 
 def _locations(transaction: Transaction, affected: Collection[str], upstream: bool) -> Iterator[Gap]:

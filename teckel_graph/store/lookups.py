@@ -11,11 +11,11 @@ from neo4j.exceptions import ClientError
 from neo4j.graph import Node, Path, Relationship
 
 from teckel_graph.diagnostics import Diagnostic, InvalidInput, UsageError
+from teckel_graph.graph import JSON_PROPERTIES
 from teckel_graph.store import cypher
 from teckel_graph.store.database import DELETED_MEANWHILE, Transaction
 from teckel_graph.store.targets import resolve
 
-_JSON_PROPERTIES = ("meta", "options", "definition", "links", "contacts", "catalog")
 _WRITES = ("this query writes or administers, and `query` only reads", "use ingest or remove, or Neo4j Browser")
 _BOOKKEEPING = ("columnIds", "assumedColumnIds")
 
@@ -116,7 +116,7 @@ def _columns(stored: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _decoded(properties: dict[str, Any]) -> dict[str, Any]:
-    return {key: json.loads(value) if key in _JSON_PROPERTIES else _plain(value) for key, value in properties.items()}
+    return {key: json.loads(value) if key in JSON_PROPERTIES else _plain(value) for key, value in properties.items()}
 
 
 def _plain(value: Any) -> Any:

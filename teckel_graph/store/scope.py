@@ -8,13 +8,10 @@ from dataclasses import dataclass
 from teckel_graph.diagnostics import UnknownTarget, UsageError, nearest
 from teckel_graph.graph import (
     ASSET,
-    COLUMN,
+    COLUMN_LABELS,
     DATASET,
     DECLARES,
     DEPENDS_ON,
-    HAS_COLUMN,
-    HAS_UNKNOWN_COLUMNS,
-    UNKNOWN_COLUMNS,
     Graph,
     Node,
 )
@@ -78,8 +75,8 @@ def _read_pipelines(transaction: Transaction, ids: Collection[str], namespace: s
     add([DATASET], (dataset for node in graph.values() for dataset in node.properties.get("datasets", ())))
     add([ASSET], (target for node in graph.values() for target in node.targets(DEPENDS_ON)))
     outside = [node for node in graph.values() if node.id not in inside]
-    own = [edge.target for node in outside for edge in node.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS)]
-    add([COLUMN, UNKNOWN_COLUMNS], own + [id_ for node in outside for id_ in node.properties.get("columnIds", ())])
+    own = [id_ for node in outside for id_ in node.own_column_ids()]
+    add(COLUMN_LABELS, own + [id_ for node in outside for id_ in node.properties.get("columnIds", ())])
     return _scope(graph, ids, namespace)
 
 

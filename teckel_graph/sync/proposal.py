@@ -9,7 +9,7 @@ from typing import Any
 
 from teckel_graph.delta import Delta
 from teckel_graph.diagnostics import Diagnostic, InvalidInput, has_errors
-from teckel_graph.graph import COLUMN, DECLARES, UNKNOWN_COLUMNS, GraphSettings, owner_of
+from teckel_graph.graph import COLUMN_LABELS, DECLARES, GraphSettings, owner_of
 from teckel_graph.lineage import RULES
 from teckel_graph.lineage.datasets import DeclaredDatasetTags, normalise_pattern
 from teckel_graph.store import records, source_settings
@@ -112,8 +112,7 @@ def _plan(estate: Estate, selection: Selection, sources: dict[str, dict[str, Any
     }
     warnings = {id_: found for id_, found in sorted(planned.warnings.items()) if found}
     touched = {
-        owner_of(id_) if delta.after[id_].label in (COLUMN, UNKNOWN_COLUMNS) else id_
-        for id_ in (delta.changed if warnings else ())
+        owner_of(id_) if delta.after[id_].label in COLUMN_LABELS else id_ for id_ in (delta.changed if warnings else ())
     }
     for id_, found in warnings.items():
         if id_ in selection.changes or not touched.isdisjoint(delta.after[id_].targets(DECLARES)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from teckel_graph.graph import ASSET, COLUMN, DATASET, DEPENDS_ON, UNKNOWN_COLUMNS, Graph
+from teckel_graph.graph import ASSET, COLUMN_LABELS, DATASET, DEPENDS_ON, Graph
 from teckel_graph.lineage.assets import Linked
 from teckel_graph.lineage.boundary import Boundary, DatasetUse
 from teckel_graph.store.reading import read_nodes
@@ -46,7 +46,7 @@ def read_boundary(estate: Estate, linked: Linked, before: Graph, more_datasets: 
     writers = {writer for use in boundary.datasets.values() for writer in use.writers}
     found |= read_nodes(transaction, (ASSET,), writers - found.keys(), edges=False)
     columns = {column for node in found.values() for column in node.properties["columnIds"]}
-    boundary.nodes = found | read_nodes(transaction, (COLUMN, UNKNOWN_COLUMNS), columns, edges=False)
+    boundary.nodes = found | read_nodes(transaction, COLUMN_LABELS, columns, edges=False)
     return boundary
 
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from teckel_graph.exports.catalogs.columns import Column, catalog_columns
-from teckel_graph.graph import ASSET, DATASET, DECLARES, DEPENDS_ON, EXPOSURE, PIPELINE, Graph, Node, all_tags
+from teckel_graph.exports.lineage import members_of
+from teckel_graph.graph import ASSET, DATASET, DEPENDS_ON, EXPOSURE, PIPELINE, Graph, Node, all_tags
 
 _SHOWN = (
     *("type", "kind", "namespace", "operation", "definition", "format", "mode", "path", "url", "maturity", "freshness"),
@@ -67,20 +68,12 @@ def entities_of(graph: Graph) -> dict[str, Entity]:
         use = Use(
             pipeline.id, pipeline.properties.get("namespace"), pipeline.properties["source"], target and target.lower()
         )
-        for id_ in _members(graph, pipeline):
+        for id_ in members_of(graph, pipeline):
             uses[id_].append(use)
             if graph[id_].label != DATASET and graph[id_].properties.get("type") != "unresolved":
                 folders.setdefault(id_, folder)
     columns = catalog_columns(graph)
     return {node.id: _entity(node, uses[node.id], folders.get(node.id), columns.get(node.id, [])) for node in nodes}
-
-
-def _members(graph: Graph, pipeline: Node) -> set[str]:
-    members = {pipeline.id}
-    for id_ in pipeline.targets(DECLARES):
-        waits_for = (read for read in graph[id_].targets(DEPENDS_ON) if graph[read].properties["type"] == "unresolved")
-        members.update([id_], graph[id_].properties.get("datasets", ()), waits_for)
-    return members
 
 
 def _entity(node: Node, uses: list[Use], folder: str | None, columns: list[Column]) -> Entity:

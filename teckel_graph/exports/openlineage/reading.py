@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from teckel_graph.diagnostics import UnknownTarget
-from teckel_graph.graph import ASSET, COLUMN, DATASET, DEPENDS_ON, UNKNOWN_COLUMNS, Graph, Node
+from teckel_graph.graph import ASSET, COLUMN_LABELS, DATASET, DEPENDS_ON, Graph, Node
 from teckel_graph.store.database import Transaction
 from teckel_graph.store.reading import read_nodes
 from teckel_graph.store.scope import read_scope
@@ -44,5 +44,5 @@ def _add_origins(transaction: Transaction, graph: Graph) -> None:
         graph |= found
         fresh = list(found.values())
         columns = {id_ for node in fresh for id_ in node.properties.get("columnIds", ())}
-        columns.update(edge.target for n in fresh for edge in n.edges if edge.target_label in (COLUMN, UNKNOWN_COLUMNS))
-        graph |= read_nodes(transaction, [COLUMN, UNKNOWN_COLUMNS], columns - graph.keys())
+        columns.update(edge.target for n in fresh for edge in n.edges if edge.target_label in COLUMN_LABELS)
+        graph |= read_nodes(transaction, COLUMN_LABELS, columns - graph.keys())

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from teckel_graph.lineage.columns.context import Context, Names, short_name
+from teckel_graph.graph import short_name
+from teckel_graph.lineage.columns.context import Context, Names
 from teckel_graph.lineage.columns.emit import emit
 from teckel_graph.lineage.columns.holding import hold, hold_input
 from teckel_graph.lineage.columns.interface import Step, Trace

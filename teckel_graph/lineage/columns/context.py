@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from teckel_graph.diagnostics import Diagnostic, did_you_mean
-from teckel_graph.graph import is_urn
+from teckel_graph.graph import short_name
 from teckel_graph.lineage.columns.dependence import COPIED, Dependence
 from teckel_graph.lineage.columns.interface import Port, Step
 from teckel_graph.lineage.columns.relations import as_side, by_key, one_of, stacked_by_name
@@ -35,11 +35,6 @@ class Names:
         """`Orders` and `orders` are two assets, so the exact spelling comes first."""
         exact, folded = self.exact.get(qualifier, 0), self.folded.get(qualifier.lower(), 0)
         return [bits for bits in (exact, folded & ~exact) if bits]
-
-
-def short_name(reference: str) -> str:
-    """The name by which expressions qualify an asset: a URN's last part."""
-    return reference.rpartition("/")[2] if is_urn(reference) else reference
 
 
 @dataclass(slots=True)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from functools import cache
 from typing import Any, NamedTuple
 
-KINDS = ("IDENTITY", "TRANSFORMATION", "AGGREGATION")
+from teckel_graph.graph import DERIVATION_KINDS
+
 FLOWS = ("kept", "masked", "summarised", "counted")
 
 
 class Dependence(NamedTuple):
-    """`flow` and `kind` index `FLOWS` and `KINDS`: the lower, the more of the value is left. `steers` is a kind of
-    `USES` where no value flows."""
+    """`flow` and `kind` index `FLOWS` and `DERIVATION_KINDS`: the lower, the more of the value is left. `steers` is
+    a kind of `USES` where no value flows."""
 
     flow: int = 0
     kind: int = 0
@@ -62,7 +63,7 @@ def edge_properties(dependence: Dependence, by_name: bool) -> dict[str, Any]:
     if dependence.steers:
         return {"kind": dependence.steers, "certain": dependence.certain}
     flow = FLOWS[dependence.flow]
-    properties = {"kind": KINDS[dependence.kind], "masking": flow == "masked", "certain": dependence.certain}
+    properties = {"kind": DERIVATION_KINDS[dependence.kind], "masking": flow == "masked", "certain": dependence.certain}
     if dependence.flow:
         properties["flow"] = flow
     if by_name:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from teckel_graph.lineage.columns.context import Context, short_name
+from teckel_graph.graph import short_name
+from teckel_graph.lineage.columns.context import Context
 from teckel_graph.lineage.columns.dependence import (
     AGGREGATED,
     COMPUTED,

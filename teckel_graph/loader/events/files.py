@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from teckel_graph.diagnostics import Diagnostic, InvalidInput
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, has_errors
 from teckel_graph.loader.events import shapes
 from teckel_graph.loader.events.datasets import IdTooLong
 from teckel_graph.loader.events.history import History, Sighting, merged
@@ -40,8 +40,7 @@ def read_file(path: Path, source: Source) -> tuple[list[History], list[Diagnosti
             reader.add(line, value)
         reader.report_skipped()
     diagnostics = reader.report.diagnostics()
-    failed = any(item.severity == "error" for item in diagnostics)
-    return [] if failed else [merged([history]) for history in reader.jobs.values()], diagnostics
+    return [] if has_errors(diagnostics) else [merged([history]) for history in reader.jobs.values()], diagnostics
 
 
 class _Reader:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from teckel_graph.graph import DERIVATION_KINDS
 from teckel_graph.loader.events import shapes
 from teckel_graph.loader.events.datasets import dataset_id
 from teckel_graph.loader.events.history import ANY_COLUMN, Lineage, Link
 
-FLOWS = ("IDENTITY", "TRANSFORMATION", "AGGREGATION")
 _STEERS_ROWS = ("JOIN", "FILTER", "GROUP_BY", "SORT")
 _STEERS = (*_STEERS_ROWS, "WINDOW", "CONDITIONAL")
 
@@ -66,7 +66,9 @@ def _links(source: shapes.InputField | shapes.DatasetInput | shapes.JobInput, le
         return [ANY_COLUMN]
     dataset = dataset_id(source)
     if not source.transformations:
-        return [Link(dataset, source.field, legacy if legacy in FLOWS else "TRANSFORMATION", legacy == "MASKED")]
+        return [
+            Link(dataset, source.field, legacy if legacy in DERIVATION_KINDS else "TRANSFORMATION", legacy == "MASKED")
+        ]
     return [Link(dataset, source.field, *_kind(transformation)) for transformation in source.transformations]
 
 
@@ -75,7 +77,7 @@ def _kind(transformation: shapes.Transformation) -> tuple[str, bool]:
     subtype = transformation.subtype or ""
     if transformation.type == "INDIRECT":
         return subtype if subtype in _STEERS else "CONDITIONAL", False
-    return subtype if subtype in FLOWS else "TRANSFORMATION", bool(transformation.masking)
+    return subtype if subtype in DERIVATION_KINDS else "TRANSFORMATION", bool(transformation.masking)
 
 
 def _tidy(lineage: Lineage) -> Lineage:

@@ -17,8 +17,6 @@ from teckel_graph.graph import (
     DEPENDS_ON,
     DERIVED_FROM,
     EXPOSURE,
-    HAS_COLUMN,
-    HAS_UNKNOWN_COLUMNS,
     PIPELINE,
     UNKNOWN_COLUMNS,
     USES,
@@ -66,7 +64,7 @@ def _node(node: Node, places: Mapping[str, int]) -> dict[str, Any]:
         node,
         id=node.id,
         reads=sorted(places[target] for target in node.targets(DEPENDS_ON) if target in places),
-        owns=sorted(places[edge.target] for edge in node.edges if edge.type in (HAS_COLUMN, HAS_UNKNOWN_COLUMNS)),
+        owns=sorted(places[id_] for id_ in node.own_column_ids()),
         carries=[places[id_] for id_ in node.properties.get("columnIds", ()) if id_ in places],
         links=_links(node, places),
     )

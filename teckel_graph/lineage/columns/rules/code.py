@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from teckel_graph.graph import DERIVATION_KINDS
 from teckel_graph.lineage.columns.context import Context
-from teckel_graph.lineage.columns.dependence import FILTER, KINDS, MASKED, MAYBE_COMPUTED, Dependence, doubted
+from teckel_graph.lineage.columns.dependence import FILTER, MASKED, MAYBE_COMPUTED, Dependence, doubted
 from teckel_graph.lineage.columns.rests import opaque
 from teckel_graph.lineage.columns.rules.registry import rule
 from teckel_graph.lineage.columns.schema import Schema, Sources, add_sources, computed
@@ -53,12 +54,12 @@ def job(operation: op.Job, context: Context) -> Schema:
     for column in operation.columns:
         sources = dict(anything) if column.sources is None else {}
         for source in column.sources or ():
-            if source.kind in KINDS:
-                how = Dependence(MASKED.flow if source.masking else 0, KINDS.index(source.kind))
+            if source.kind in DERIVATION_KINDS:
+                how = Dependence(MASKED.flow if source.masking else 0, DERIVATION_KINDS.index(source.kind))
             else:
                 how = Dependence(steers=source.kind)
             add_sources(sources, reported(source), how)
         columns.append(computed(column.name, sources))
     for source in operation.uses:
-        context.use(reported(source), FILTER if source.kind in KINDS else Dependence(steers=source.kind))
+        context.use(reported(source), FILTER if source.kind in DERIVATION_KINDS else Dependence(steers=source.kind))
     return Schema(tuple(columns), (opaque(anything, columns),))
