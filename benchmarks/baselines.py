@@ -14,7 +14,7 @@ from neo4j import ManagedTransaction, Session
 
 from benchmarks.timing import seconds
 from teckel_graph.graph import LABELS
-from teckel_graph.store.transaction import BATCH_ROWS
+from teckel_graph.store.journal import BATCH_ROWS
 
 _SAMPLE = 1_000
 

@@ -74,6 +74,10 @@ class TimeLimitExceeded(DatabaseUnavailable):
     """A question took longer than the time that it was given."""
 
 
+class UnfinishedWrite(DatabaseUnavailable):
+    """The store is between two commits of one write, and the work needs all of it."""
+
+
 def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(diagnostic.severity == "error" for diagnostic in diagnostics)
 

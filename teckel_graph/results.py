@@ -116,6 +116,7 @@ class Route(Dated):
     path: list[Reached]
     start_column: NotRequired[str]
     end_column: NotRequired[str]
+    gaps: NotRequired[list[Gap]]
 
 
 class Located(TypedDict):
@@ -205,6 +206,7 @@ class SearchResult(TypedDict):
 
     matches: list[Match]
     suggestions: list[str]
+    gaps: NotRequired[list[Gap]]
 
 
 class DeclaredAt(TypedDict):
@@ -296,6 +298,7 @@ class ShownNode(_ShownProperties, Dated):
     owners: NotRequired[list[str]]
     column: NotRequired[str]
     checks: NotRequired[list[ListedCheck]]
+    gaps: NotRequired[list[Gap]]
 
 
 class ListedNode(Dated):

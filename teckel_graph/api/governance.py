@@ -64,7 +64,7 @@ def check(
         if paths is None:
             _require_no_file_options(files, prune=prune, adopt=adopt, standalone=standalone)
             source = find_source(settings.root or Path.cwd(), files.get("source") or settings.source, settings.root)
-            return workspace.database.read(lambda transaction: judge(transaction, settings, source.name))
+            return workspace.database.read_finished(lambda transaction: judge(transaction, settings, source.name))
         input_files = workspace.input_files(paths, files, prune)
         name = input_files.source.name
         if standalone:
@@ -118,7 +118,7 @@ def review_files(
     input_files.require_files()
     parse_ahead(workspace.database, input_files, lambda *_: None)
     permissions = Permissions(prune=prune, yes=True, adopt=adopt)
-    return workspace.database.read(
+    return workspace.database.read_finished(
         lambda transaction: work(
             transaction, without_relinking(transaction, propose(transaction, input_files, permissions))
         )

@@ -40,7 +40,7 @@ def export_openlineage(
 
     options = DatasetOptions(naming == "physical", source_schemas, types)
     with using(store) as workspace:
-        exported = workspace.database.read(
+        exported = workspace.database.read_finished(
             lambda transaction: read_exported(transaction, namespace, pipeline, options.prefer_physical)
         )
     if static:

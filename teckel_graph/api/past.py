@@ -20,9 +20,19 @@ _Answer = TypeVar("_Answer", bound=Dated)
 
 def answer_at(workspace: Workspace, at: Moment | None, question: Callable[[GraphQueries], _Answer]) -> _Answer:
     """The answer to a question. One about the past says under `at` which revision it is of."""
-    answer, stamp = ask_at(workspace, at, question)
+    answer, stamp = ask_at(workspace, at, lambda queries: with_unfinished_write(queries, question(queries)))
     if stamp is not None:
         answer["at"] = stamp
+    return answer
+
+
+def with_unfinished_write(queries: GraphQueries, answer: _Result) -> _Result:
+    """Gives `gaps` to an answer that usually has none, if a write is unfinished."""
+    from teckel_graph.store.gaps import unfinished_write_gaps
+
+    if isinstance(answer, dict) and (gaps := unfinished_write_gaps(queries)):
+        listed = answer.setdefault("gaps", [])
+        listed += (gap for gap in gaps if gap not in listed)
     return answer
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from teckel_graph.api.past import answer_at, ask_at
+from teckel_graph.api.past import answer_at, ask_at, with_unfinished_write
 from teckel_graph.api.store import Store, using
 from teckel_graph.changelog.times import Moment
 from teckel_graph.diagnostics import UnknownTarget, UsageError, nearest
@@ -33,7 +33,7 @@ NODE_TYPES = ("input", "transformation", "output", "unresolved", "dataset", "exp
 
 
 class Listing(NamedTuple):
-    """The `rows` of `list`. Without any, `suggestions` name what is near a filter. `gaps` are those of `unused`."""
+    """The `rows` of `list`. Without any, `suggestions` name what is near a filter. Most `gaps` need `unused`."""
 
     rows: list[ListedNode]
     suggestions: list[str]
@@ -142,6 +142,7 @@ def explain(
 def search(*words: str, store: Store | None = None) -> SearchResult:
     """What has all of these words in its name, location, description, owner or tags. Columns are searched too."""
     from teckel_graph.store import listing as stored
+    from teckel_graph.store.cypher_queries import CypherQueries
 
     text = " ".join(" ".join(words).split())
     if not text:
@@ -149,7 +150,9 @@ def search(*words: str, store: Store | None = None) -> SearchResult:
 
     def ask(transaction: Transaction) -> SearchResult:
         matches = stored.search(transaction, text)
-        return {"matches": matches, "suggestions": [] if matches else list(stored.near_names(transaction, text))}
+        suggestions = [] if matches else list(stored.near_names(transaction, text))
+        result: SearchResult = {"matches": matches, "suggestions": suggestions}
+        return with_unfinished_write(CypherQueries(transaction), result)
 
     with using(store) as workspace:
         return workspace.database.read(ask)
@@ -196,7 +199,7 @@ def listing(
     """The rows of `list_nodes`, with what the command says beside them."""
     from teckel_graph.questions import unused as usage
     from teckel_graph.store import listing as stored
-    from teckel_graph.store.gaps import find_gaps
+    from teckel_graph.store.gaps import find_gaps, unfinished_write_gaps
 
     if type is not None and type not in NODE_TYPES:
         raise UsageError(f"'{type}' is no type of node. Choose one of {', '.join(NODE_TYPES)}.")
@@ -214,7 +217,8 @@ def listing(
             wanted = stored.ListFilter(tag, "output" if unchecked else type, pipeline, owner, unowned, only, unchecked)
             rows = stored.listing(queries, wanted)
             suggestions = [] if rows else list(stored.near_misses(queries, wanted))
-            return Listing(rows, suggestions, find_gaps(queries, (), (), stale_after) if unused else [])
+            gaps = find_gaps(queries, (), (), stale_after) if unused else unfinished_write_gaps(queries)
+            return Listing(rows, suggestions, gaps)
 
         listed, stamp = ask_at(workspace, at, ask)
     if stamp is not None:

@@ -1,4 +1,4 @@
-"""The log in Neo4j: appended in a write's own transaction, read, and trimmed."""
+"""The log in Neo4j: appended as a part of each write, read, and trimmed."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any, cast
 from teckel_graph.changelog.times import as_text
 from teckel_graph.diagnostics import UnknownTarget
 from teckel_graph.results import History, LogEntry, Period, Trimmed
-from teckel_graph.store import cypher, revisions
+from teckel_graph.store import revisions
 from teckel_graph.store.cypher_queries import CypherQueries
 from teckel_graph.store.revisions import Revision
 from teckel_graph.store.targets import FoundTarget, find_target, only, resolve, spellings
@@ -18,10 +18,13 @@ from teckel_graph.store.transaction import Transaction
 
 
 def append(transaction: Transaction, change: Mapping[str, Any], entries: Sequence[dict[str, Any]]) -> None:
-    """Logs the transaction's revision. `change` has the fields of a `Revision`, but for its number and time."""
+    """Logs the transaction's revision. `change` has the fields of a `Revision`, but for its number and time.
+
+    An entry is read only with its change, so none shows before the write's last commit.
+    """
     revision = transaction.state["revision"]
-    transaction.run("store/log-change", revision=revision, properties=dict(change))
-    transaction.run_batches(cypher.text("store/log-entries"), entries, revision=revision)
+    transaction.write_last("store/log-change", revision=revision, properties=dict(change))
+    transaction.write_rows("store/log-entries", entries, revision=revision)
 
 
 def find(transaction: Transaction, target: str, column: str | None) -> FoundTarget:

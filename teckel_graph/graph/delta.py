@@ -27,6 +27,14 @@ class Delta:
             return (old.edges if old else []), (new.edges if new else [])
         return _edge_changes(old, new)
 
+    def takes_a_tag_away(self) -> bool:
+        """Whether any node loses a tag, or goes while it has one."""
+        for id_ in (*self.changed, *self.removed):
+            old, new = self.before[id_].properties, self.after[id_].properties if id_ in self.after else {}
+            if not (all_tags(old) <= all_tags(new) and set(old.get("tags", ())) <= set(new.get("tags", ()))):
+                return True
+        return False
+
     def lost_dataset_tags(self) -> dict[str, list[str]]:
         lost = {}
         for id_ in (*self.changed, *self.removed):

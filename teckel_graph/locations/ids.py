@@ -19,6 +19,8 @@ UNRESOLVED = "unresolved://"
 FOREIGN = "openlineage://"
 # In these ids a dot divides segments, as a slash does.
 _DOTTED = ("table://", "bigquery://", *(f"{engine.scheme}://" for engine in ENGINES.values()))
+# An id that starts so has no other name, and is not spelt again after an alias.
+_PLAIN_PATHS = ("s3://", "gs://", "abfss://", "hdfs://", "dbfs:/", "file://")
 # Older Flink jobs report their brokers as the namespace, with no scheme.
 _BROKERS = re.compile(r"(?:openlineage://)?(?:sasl_\w+://)?((?:[\w.-]+:\d?909\d,?)+/.+)", re.IGNORECASE)
 
@@ -50,6 +52,35 @@ def normalise_pattern(pattern: str, source: str, settings: GraphSettings) -> str
         return pattern
     normal = normalise(pattern.replace("*", paths.WILDCARD), source, settings)
     return normal.replace(paths.WILDCARD, "*") if normal else pattern
+
+
+def starts_of_respelt_ids(old: GraphSettings, new: GraphSettings, source: str) -> set[str]:
+    """Where a source's locations lie that `new` aliases give other ids: each has an `old` id with one of these starts.
+
+    An empty start says that they cannot be told by their ids.
+
+    >>> old, new = GraphSettings(aliases={"/mnt/a": "s3://a"}), GraphSettings(aliases={"/mnt/a": "s3://b"})
+    >>> sorted(starts_of_respelt_ids(old, new, "shop"))
+    ['file:///mnt/a', 's3://a']
+    """
+    before, after = (_spell_aliases(tuple(one.aliases.items()), source, old.bases.get(source)) for one in (old, new))
+    changed = set(before) ^ set(after)
+    prefixes = {prefix for prefix, _ in changed}
+    followed: set[tuple[str, str]] = set()
+    while onward := {alias for alias in before if any(_overlap(alias[0], one) for one in prefixes)} - followed:
+        followed |= onward
+        prefixes.update(*onward)
+    is_literal = all(has_literal_part(prefix) and not holds_hidden(prefix) for prefix in prefixes)
+    if not is_literal or not all(target.startswith(_PLAIN_PATHS) for _, target in followed):
+        return {""}
+    starts = {paths.without_partitions(prefix).rstrip("/") for prefix in prefixes}
+    # A location with a variable in it is filed under its source, and one under Glue is spelt once more.
+    starts |= {"arn:" for start in starts if start.startswith("arn:")}
+    return starts | {f"{UNRESOLVED}{source}/"} if starts else starts
+
+
+def _overlap(one: str, other: str) -> bool:
+    return one.startswith(other.rstrip("/")) or other.startswith(one.rstrip("/"))
 
 
 @lru_cache(maxsize=16_384)  # An ingest asks for each location when it checks a file, and again when it links it.

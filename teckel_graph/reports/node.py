@@ -8,7 +8,17 @@ from typing import Any
 from teckel_graph.reports.answers import checks_text
 from teckel_graph.reports.text import aligned, as_table, cell, one_line
 
-_NOT_FACTS = ("columns", "column", "pipelines", "open_schema", "unknown_column_tags", "urn", "definition", "checks")
+_NOT_FACTS = (
+    "columns",
+    "column",
+    "pipelines",
+    "open_schema",
+    "unknown_column_tags",
+    "urn",
+    "definition",
+    "checks",
+    "gaps",
+)
 _ONE_ON_A_LINE = ("declared_at", "reads", "read_by")
 # The words for what a node depends on and for what depends on it, where they are not "reads" and "read by".
 _WORDS = {

@@ -5,17 +5,30 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from datetime import date
+from functools import wraps
 from typing import Any, get_args, get_type_hints
 
 from teckel_graph.api import exporting, governance, history, questions
 from teckel_graph.api.store import Store
 from teckel_graph.checks.results import Checked
-from teckel_graph.results import SearchResult
+from teckel_graph.diagnostics import UnfinishedWrite
+from teckel_graph.results import ListedNode, SearchResult
+from teckel_graph.store.gaps import UNFINISHED_WRITE
+from teckel_graph.store.journal import UNFINISHED
 
 
 def _search(words: str, *, store: Store) -> SearchResult:
     """What has all of these words in its name, location, description, owner or tags. Columns are searched too."""
     return questions.search(words, store=store)
+
+
+@wraps(questions.list_nodes)
+def _list(**arguments: Any) -> list[ListedNode]:
+    # Bare rows have no place for a gap, and the client does not see the server's log.
+    listed = questions.listing(**arguments)
+    if any(gap["kind"] == UNFINISHED_WRITE for gap in listed.gaps):
+        raise UnfinishedWrite(UNFINISHED)
+    return listed.rows
 
 
 def _check(*, store: Store) -> Checked:
@@ -31,7 +44,7 @@ READING_COMMANDS: dict[str, Callable[..., Any]] = {
     "path": questions.path,
     "explain": questions.explain,
     "why": governance.why,
-    "list": questions.list_nodes,
+    "list": _list,
     "history": history.history,
     "sources": questions.sources,
     "check": _check,

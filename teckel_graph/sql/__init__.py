@@ -153,6 +153,14 @@ def keywords() -> frozenset[str]:
     return frozenset(word for phrase in phrases for word in re.findall(r"\w+", phrase.lower()))
 
 
+@cache
+def built_in_functions() -> frozenset[str]:
+    """Returns the names, in lower case, under which a tree may hold a call that is written in another way."""
+    from sqlglot import exp
+
+    return frozenset(function.sql_name().lower() for function in exp.ALL_FUNCTIONS)
+
+
 def tables_read(tree: exp.Expr) -> list[TableName] | None:
     """Returns the distinct tables that a tree reads, CTEs aside, or None if a name is computed: `IDENTIFIER(...)`."""
     from sqlglot import exp

@@ -203,9 +203,26 @@ def _explain_refusal(error: exceptions.Neo4jError, address: Address) -> str | No
     return None
 
 
+def is_too_heavy(error: BaseException) -> bool:
+    """Whether the server refused a transaction for its memory or its time, so that a lighter one may pass."""
+    code = (error.code or "") if isinstance(error, exceptions.Neo4jError) else ""
+    return _is_out_of_memory(code) or "TransactionTimedOut" in code
+
+
+def is_refused_write(error: BaseException | None) -> bool:
+    """Whether the server refused a write for what it holds, as it would do again."""
+    return isinstance(error, exceptions.Neo4jError) and (
+        is_too_heavy(error) or (error.code or "").endswith(("TransactionHookFailed", "ConstraintValidationFailed"))
+    )
+
+
+def _is_out_of_memory(code: str) -> bool:
+    return "OutOfMemory" in code or "MemoryLimit" in code
+
+
 def _explain_limit(name: str, detail: str, address: Address) -> str | None:
     """A transaction met one of the server's limits. Only a managed server's are the user's to set through us."""
-    if "OutOfMemory" in name or "MemoryLimit" in name:
+    if _is_out_of_memory(name):
         if address.home:
             return (
                 "ran out of memory, and undid the transaction. Give it a larger heap: "

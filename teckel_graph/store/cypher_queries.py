@@ -140,6 +140,10 @@ class CypherQueries(GraphQueries):
     def tables_upstream(self, id_: str) -> list[str]:
         return [row["id"] for row in self._run("store/tables-upstream", id=id_)]
 
+    def unfinished_revision(self) -> int | None:
+        state = self._transaction.state
+        return state["revision"] + 1 if state.get("unfinishedWrite") else None
+
     def syncs(self) -> list[SourceSync]:
         return [SourceSync(*row) for row in self._run("store/live-sources")]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 import uuid
@@ -12,15 +13,17 @@ from typing import TypeVar, cast
 from neo4j import ManagedTransaction, unit_of_work
 from neo4j.exceptions import ClientError, DriverError, Neo4jError
 
-from teckel_graph.diagnostics import DatabaseUnavailable, Diagnostic, InvalidInput, TimeLimitExceeded
+from teckel_graph.diagnostics import DatabaseUnavailable, Diagnostic, InvalidInput, TimeLimitExceeded, UnfinishedWrite
 from teckel_graph.store import cypher, disk, migrations
-from teckel_graph.store.connection import Connection
+from teckel_graph.store.connection import Connection, is_refused_write, is_too_heavy
+from teckel_graph.store.journal import UNFINISHED, Commits
 from teckel_graph.store.migrations import FORMAT
 from teckel_graph.store.transaction import StoreState
 from teckel_graph.store.transaction import Transaction as Transaction
 
 DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
 _READ_PATIENCE = 120.0
+_MOST_IDLE_ROUNDS = 3  # a live writer has no transaction for a moment between two commits
 _ALL = -1  # rows in one round trip, and not in one for each thousand
 _Result = TypeVar("_Result")
 
@@ -33,6 +36,7 @@ class Database:
         self.environment = environment
         self.read_timeout: float | None = None  # the seconds that one question may take
         self._has_schema = False
+        self._warned_of: str | None = None
 
     def read(self, work: Callable[[Transaction], _Result]) -> _Result:
         """Runs `work` until no commit overlaps it. It takes no lock, so `work` may run more than once."""
@@ -55,17 +59,40 @@ class Database:
                 raise
         return results[0]
 
-    def write(self, work: Callable[[Transaction], _Result], lock_timeout: float) -> _Result:
-        """Runs `work` in one transaction, under the writers' lock. The driver repeats it after a transient fault.
+    def read_finished(self, work: Callable[[Transaction], _Result]) -> _Result:
+        """As `read`, for work that a half-written graph would mislead. It waits while a writer is at work on one."""
+        idle_rounds, deadline = 0, time.monotonic() + (self.read_timeout or _READ_PATIENCE)
 
-        A store of an earlier format is migrated first, in transactions of its own.
+        def work_if_finished(transaction: Transaction) -> list[_Result]:
+            nonlocal idle_rounds
+            if not transaction.state.get("unfinishedWrite"):
+                return [work(transaction)]
+            idle_rounds = 0 if transaction.run("store/writers")[0]["writers"] else idle_rounds + 1
+            return []
+
+        while not (results := self.read(work_if_finished)):
+            if idle_rounds == _MOST_IDLE_ROUNDS or time.monotonic() > deadline:
+                raise UnfinishedWrite(UNFINISHED)
+            time.sleep(0.2)
+        return results[0]
+
+    def write(self, work: Callable[[Transaction], _Result], lock_timeout: float, finish: bool = True) -> _Result:
+        """Runs `work` under the writers' lock, and commits the statements that it plans (`journal.py`).
+
+        `work` may run more than once. Before it, an unfinished write is finished, and an earlier format is migrated.
+        Without `finish`, the statements of `work` take the place of an unfinished write.
         """
+        commits = Commits()
 
-        def work_or_begin_migration(transaction: Transaction) -> list[_Result]:
+        def work_when_ready(transaction: Transaction) -> list[_Result]:
+            if finish and transaction.state.get("unfinishedWrite"):
+                return []
             if migrations.is_pending(transaction.state):
                 migrations.begin(transaction)
                 return []
-            return [work(transaction)]
+            results = [work(transaction)]
+            commits.begin(transaction)
+            return results
 
         if home := self.connection.address.home:
             disk.require_room(home, disk.RESERVE, "a write")
@@ -73,17 +100,43 @@ class Database:
             if not self._has_schema and not self._was_written():
                 self._make_schema()
             self._has_schema = True
-            while not (results := self._write_locked(work_or_begin_migration, lock_timeout)):
-                self._make_schema()
-                while self._write_locked(migrations.advance, lock_timeout):
-                    pass
-        return results[0]
+            while True:
+                results, state = self._commit(work_when_ready, commits, lock_timeout)
+                if unfinished := state.get("unfinishedWrite"):
+                    self._finish(unfinished, commits, lock_timeout)
+                if results:
+                    return results[0]
+                if migrations.is_pending(state):
+                    self._make_schema()
+                    while self._commit(migrations.advance, commits, lock_timeout)[0]:
+                        pass
 
-    def _write_locked(self, work: Callable[[Transaction], _Result], lock_timeout: float) -> _Result:
+    def _finish(self, write: str, commits: Commits, lock_timeout: float) -> None:
+        """Commits the rest of a write. Other writers may do a part of that."""
+
+        def advance(transaction: Transaction) -> bool:
+            if transaction.state.get("unfinishedWrite") == write:
+                commits.advance(transaction)
+            return transaction.state.get("unfinishedWrite") == write
+
+        try:
+            with self.connection.errors():
+                while self._commit(advance, commits, lock_timeout)[0]:
+                    pass
+        except DatabaseUnavailable as error:
+            lines = [str(error), UNFINISHED]
+            if is_refused_write(error.__cause__):
+                lines.append("If the server cannot be made to take it, 'teckel-graph verify --repair' takes it back.")
+            raise UnfinishedWrite("\n".join(lines)) from error.__cause__
+
+    def _commit(
+        self, work: Callable[[Transaction], _Result], commits: Commits, lock_timeout: float
+    ) -> tuple[_Result, StoreState]:
+        """Runs `work` in one transaction under the lock, and returns the state that it leaves too."""
         token = uuid.uuid4().hex
 
         @unit_of_work(metadata={"teckelWriter": token})
-        def locked(managed: ManagedTransaction) -> _Result:
+        def locked(managed: ManagedTransaction) -> tuple[_Result, StoreState]:
             transaction = Transaction(managed)
             self._lock(transaction, token, lock_timeout)
             self._check(transaction.state, writing=True)
@@ -92,10 +145,18 @@ class Database:
             if home := self.connection.address.home:
                 [[size]] = transaction.run("store/write-size", token=token)
                 disk.require_room(home, disk.RESERVE + size, "this write")
-            return result
+            return result, transaction.state
 
-        with self.connection.session(read_only=False, fetch_size=_ALL) as session:
-            return session.execute_write(locked)
+        while True:
+            try:
+                with self.connection.session(read_only=False, fetch_size=_ALL) as session:
+                    outcome = session.execute_write(locked)
+            except Neo4jError as error:
+                if not (is_too_heavy(error) and commits.halve()):
+                    raise
+            else:
+                commits.committed()
+                return outcome
 
     def _read_one_revision(self, managed: ManagedTransaction, work: Callable[[Transaction], _Result]) -> list[_Result]:
         # A commit shows its changes one by one, the revision at any point among them. So beside the same revision
@@ -107,7 +168,7 @@ class Database:
         if _is_committing(transaction):
             return []
         try:
-            result = work(transaction)
+            result = self._warned(transaction, work)
         except (Neo4jError, DriverError) as error:
             if getattr(error, "code", None) == DELETED_MEANWHILE:
                 return []
@@ -118,6 +179,18 @@ class Database:
                 raise
             return []
         return [result] if _is_unchanged(transaction) else []
+
+    def _warned(self, transaction: Transaction, work: Callable[[Transaction], _Result]) -> _Result:
+        """Runs a read. Not every answer has a place for a gap, so an unfinished write is also logged, once."""
+        if not (unfinished := transaction.state.get("unfinishedWrite")):
+            return work(transaction)
+        if unfinished != self._warned_of:
+            self._warned_of = unfinished
+            logging.getLogger("teckel_graph").warning(UNFINISHED)
+        try:
+            return work(transaction)
+        except LookupError as error:  # a node came before the rest of it
+            raise UnfinishedWrite(UNFINISHED) from error
 
     def _lock(self, transaction: Transaction, token: str, timeout: float) -> None:
         # Neo4j bounds only whole transactions, and ours may rightly be long, so we end the wait from outside.
@@ -141,8 +214,8 @@ class Database:
             watchdog.cancel()
         if gave_up.is_set():
             raise DatabaseUnavailable(
-                f"another writer has held the lock of {self.connection.address.label} for {timeout:g} s; nothing was "
-                "written. Try again, raise --lock-timeout, or find it in Neo4j with SHOW TRANSACTIONS"
+                f"another writer has held the lock of {self.connection.address.label} for {timeout:g} s. "
+                "Try again, raise --lock-timeout, or find it in Neo4j with SHOW TRANSACTIONS"
             )
 
     def _check(self, state: StoreState, writing: bool) -> None:
@@ -182,7 +255,7 @@ def _is_committing(transaction: Transaction) -> bool:
 
 
 def _is_unchanged(transaction: Transaction) -> bool:
-    return not _is_committing(transaction) and _state(transaction).get("revision") == transaction.state.get("revision")
+    return not _is_committing(transaction) and _state(transaction) == transaction.state
 
 
 def _environment(name: str | None) -> str:

@@ -11,6 +11,8 @@ from teckel_graph.locations.warehouses import unknown_warehouse_of
 from teckel_graph.results import Gap
 from teckel_graph.store.queries import GraphQueries, MatchCandidate, NestedDataset, Unlocated
 
+UNFINISHED_WRITE = "unfinished-write"
+
 
 def find_gaps(
     queries: GraphQueries,
@@ -21,6 +23,7 @@ def find_gaps(
 ) -> list[Gap]:
     """Why an answer may be incomplete. `affected` are its ids, and `datasets` those of them that may be datasets."""
     return [
+        *unfinished_write_gaps(queries),
         *_sources(queries, stale_after),
         *_references(queries),
         *_locations(queries.unlocated(), affected, upstream),
@@ -29,6 +32,14 @@ def find_gaps(
         *_nested(queries.nested_datasets(list(datasets)), affected, upstream),
         *possible_match_gaps(queries, affected, datasets, upstream),
     ]
+
+
+def unfinished_write_gaps(queries: GraphQueries) -> list[Gap]:
+    """The one gap that every answer may have, while the store is between two commits of a write."""
+    if (revision := queries.unfinished_revision()) is None:
+        return []
+    message = f"the write of r{revision} is under way, or died part-way; if it died, any ingest finishes it"
+    return [_gap(UNFINISHED_WRITE, f"r{revision}", message)]
 
 
 def possible_match_gaps(

@@ -6,7 +6,7 @@ the writer and `verify` have a use for them.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from sys import intern
 from typing import Any, cast
 
@@ -34,6 +34,18 @@ def read_nodes(transaction: Transaction, labels: Iterable[str], ids: Collection[
     return with_sorted_edges(_graph(transaction.stream(query, ids=list(ids), types=EDGE_TYPES if edges else [])))
 
 
+def read_whole_nodes(transaction: Transaction, label: str, ids: Collection[str]) -> Graph:
+    """The nodes of one label with these ids, whether traced or inferred, with all their edges."""
+    if not ids:
+        return {}
+    rows = transaction.stream(cypher.text("store/whole-nodes", labels=label), ids=list(ids), types=EDGE_TYPES)
+    return {id_: node for id_, node in _graph(rows).items() if node.label == label}
+
+
+def read_ids(transaction: Transaction, label: str) -> Iterator[str]:
+    return (id_ for (id_,) in transaction.stream(cypher.text("store/all-ids", labels=label)))
+
+
 def read_inferred(transaction: Transaction, ids: Collection[str]) -> Graph:
     """The inferred columns of these assets and datasets. A traced node with inferred edges comes with only those."""
     return _graph(transaction.run("store/inferred", ids=list(ids))) if ids else {}
@@ -44,13 +56,13 @@ def read_outputs(transaction: Transaction, ids: Collection[str]) -> Graph:
     return _graph(transaction.run("store/outputs", ids=list(ids))) if ids else {}
 
 
-def read_graph(transaction: Transaction, labels: Iterable[str] = LABELS, inferred: bool = False) -> Graph:
-    """All nodes with these labels, and the edges among them. With `inferred`, the inferred columns are there too."""
+def read_graph(transaction: Transaction, labels: Iterable[str] = LABELS) -> Graph:
+    """All nodes with these labels, and the edges among them."""
     labels = tuple(labels)
     graph: Graph = {}
     for label in labels:
         query = cypher.text("store/all-nodes", labels=label)
-        graph |= _graph(transaction.stream(query, types=EDGE_TYPES, inferred=inferred), labels)
+        graph |= _graph(transaction.stream(query, types=EDGE_TYPES), labels)
     return graph
 
 

@@ -69,6 +69,15 @@ def reading_pipelines(transaction: Transaction, ids: Collection[str]) -> set[str
     return {row["id"] for row in transaction.run("store/readers", ids=list(ids))} if ids else set()
 
 
+def using_pipelines(transaction: Transaction, datasets: Collection[str]) -> set[str]:
+    """The pipelines that read or write these datasets, or declare their schemas."""
+    return {row["id"] for row in transaction.run("store/using-pipelines", ids=list(datasets))} if datasets else set()
+
+
+def datasets_starting(transaction: Transaction, starts: Collection[str]) -> set[str]:
+    return {row["id"] for row in transaction.run("store/datasets-starting", starts=list(starts))} if starts else set()
+
+
 def exposing_pipelines(transaction: Transaction, consumers: Collection[str]) -> dict[str, set[str]]:
     """For each of these pipeline ids or namespaces, the pipelines whose exposures name it as their consumer."""
     return {name: set(ids) for name, ids in transaction.run("store/exposing-pipelines", names=list(consumers))}

@@ -17,7 +17,6 @@ from teckel_graph.graph import DECLARES, DECLARES_TABLE, DEPENDS_ON, PIPELINE, R
 from teckel_graph.graph.delta import Delta
 from teckel_graph.locations.paths import folders_around
 from teckel_graph.locations.possible_matches import match_key
-from teckel_graph.store import cypher
 from teckel_graph.store.revisions import declarations_at
 from teckel_graph.store.transaction import Transaction
 
@@ -70,7 +69,7 @@ def record_changes(transaction: Transaction, delta: Delta) -> None:
     for id_ in ids:
         before, after = set(_links(delta.before, id_)), set(_links(delta.after, id_))
         rows += [(str(kind), key, id_, (kind, key) in before) for kind, key in before ^ after]
-    transaction.run_batches(cypher.text("store/append-link-changes"), rows, revision=transaction.state["revision"])
+    transaction.write_rows("store/append-link-changes", rows, revision=transaction.state["revision"])
 
 
 def _links(graph: Graph, pipeline_id: str) -> Iterator[tuple[LinkKind, str]]:

@@ -189,6 +189,10 @@ class GraphQueries(Protocol):
 
     # Gaps
 
+    def unfinished_revision(self) -> int | None:
+        """The revision that a write has only partly made in this graph. A built graph is always whole."""
+        return None
+
     def syncs(self) -> list[SourceSync]:
         """The last sync of each source that has pipelines or skipped files."""
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from teckel_graph.store import cypher
 from teckel_graph.store.transaction import Transaction
+
+_DECLARATIONS_AT_A_TIME = 500
 
 
 class Origin(NamedTuple):
@@ -50,6 +51,18 @@ def declarations(transaction: Transaction, ids: Collection[str]) -> dict[str, st
     return {row["id"]: row["json"] for row in transaction.run("store/declarations", ids=list(ids))} if ids else {}
 
 
+def each_declaration(transaction: Transaction, ids: Collection[str]) -> Iterator[tuple[str, str]]:
+    """As `declarations`, with only some hundreds in memory at a time."""
+    ordered = sorted(ids)
+    for start in range(0, len(ordered), _DECLARATIONS_AT_A_TIME):
+        yield from declarations(transaction, ordered[start : start + _DECLARATIONS_AT_A_TIME]).items()
+
+
+def containing(transaction: Transaction, words: Collection[str]) -> set[str]:
+    """The pipelines whose declarations have one of these lower-case words anywhere, in any case."""
+    return {row["id"] for row in transaction.run("store/declarations-containing", words=list(words))}
+
+
 def runs_of(transaction: Transaction, ids: Collection[str]) -> dict[str, str]:
     """The JSON of the reported jobs that are runs of these pipelines, by the jobs' ids."""
     return {row["id"]: row["json"] for row in transaction.run("store/runs-of", ids=list(ids))} if ids else {}
@@ -58,8 +71,8 @@ def runs_of(transaction: Transaction, ids: Collection[str]) -> dict[str, str]:
 def put_declarations(transaction: Transaction, retired: Collection[str], rows: Sequence[Mapping[str, Any]]) -> None:
     """Moves the declarations of the `retired` pipelines to the past, and stores the new ones, at this revision."""
     revision = transaction.state["revision"]
-    transaction.run_batches(cypher.text("store/retire-declarations"), list(retired), revision=revision)
-    transaction.run_batches(cypher.text("store/put-declarations"), rows, revision=revision)
+    transaction.write_rows("store/retire-declarations", list(retired), revision=revision)
+    transaction.write_rows("store/put-declarations", rows, revision=revision)
 
 
 def tag_spellings(transaction: Transaction, without: Collection[str]) -> dict[str, str]:
@@ -78,6 +91,6 @@ def source_records(transaction: Transaction) -> dict[str, SourceRecord]:
 
 def put_source(transaction: Transaction, source: str, record: SourceRecord, changed: bool) -> None:
     """Records a sync at this revision. `changed` says whether it changed the store."""
-    transaction.run(
+    transaction.write_last(
         "store/put-source", id=source, record=record, changed=changed, revision=transaction.state["revision"]
     )

@@ -115,10 +115,16 @@ def syncs_at(transaction: Transaction, revision: Revision) -> list[SourceSync]:
     return syncs
 
 
+def begin_next(transaction: Transaction, rules: int) -> None:
+    """Gives the write the next revision. The store has that revision only from the write's last commit on."""
+    transaction.state["revision"] += 1
+    transaction.write_last("store/set-state", state={"revision": transaction.state["revision"], "rules": rules})
+
+
 def append_settings(transaction: Transaction, source: str, settings: source_settings.SourceSettings) -> None:
     """Keeps a source's new settings, as in force from the transaction's revision on."""
-    revision = transaction.state["revision"]
-    transaction.run("store/append-settings", source=source, revision=revision, json=source_settings.to_json(settings))
+    revision, text = transaction.state["revision"], source_settings.to_json(settings)
+    transaction.write_last("store/append-settings", source=source, revision=revision, json=text)
 
 
 def trim(transaction: Transaction, revision: int, before: datetime) -> None:

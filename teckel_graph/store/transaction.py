@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from neo4j import ManagedTransaction, Record
 from neo4j.time import DateTime
 
 from teckel_graph.store import cypher
 
-BATCH_ROWS = 20_000
+_CHARACTERS_IN_A_WEIGHT = 200
 
 
 class StoreState(TypedDict, total=False):
@@ -25,23 +25,56 @@ class StoreState(TypedDict, total=False):
     earliestRevision: int  # set by a trim or a migration, which leave no earlier declarations
     migrationStep: int | None  # set while a migration is under way
     migratedAt: DateTime
+    unfinishedWrite: str | None  # the id of the journal, between the commits of a write that takes several
+    writtenRows: int | None  # how many of the journal's rows are committed
+
+
+class Statement(NamedTuple):
+    """A file of `cypher/` that writes, with its arguments. Each of its `$rows` has a weight, and any two rows may be
+    committed apart."""
+
+    name: str
+    slots: Mapping[str, str]
+    parameters: Mapping[str, Any]
+    rows: Sequence[Any] = ()
+    weights: Sequence[int] = ()
+
+
+def weight_of(row: object) -> int:
+    """The weight of one node or edge: 1, and more for a long text."""
+    return 1 + len(repr(row)) // _CHARACTERS_IN_A_WEIGHT
 
 
 @dataclass(slots=True)
 class Transaction:
-    """One transaction on a store. `Transaction()` stands for an empty store, and so judges files on their own."""
+    """One transaction on a store. `Transaction()` stands for an empty store, and so judges files on their own.
+
+    A writer plans its `statements`, and they run when it has finished, in as many commits as their weight needs.
+    """
 
     _transaction: ManagedTransaction | None = None
     state: StoreState = field(default_factory=StoreState)
+    statements: list[Statement] = field(default_factory=list)
 
     def run(self, name: str, /, **parameters: Any) -> list[Record]:
         """Runs a file of `cypher/`."""
         return list(self.stream(cypher.text(name), **parameters))
 
-    def run_batches(self, query: str, rows: Sequence[Any], /, **parameters: Any) -> None:
-        """Runs a query that takes `$rows` once for each batch of them."""
-        for start in range(0, len(rows), BATCH_ROWS):
-            list(self.stream(query, rows=rows[start : start + BATCH_ROWS], **parameters))
+    def write_rows(
+        self,
+        name: str,
+        rows: Sequence[Any],
+        weights: Sequence[int] | None = None,
+        slots: Mapping[str, str] | None = None,
+        **parameters: Any,
+    ) -> None:
+        """Plans a statement that takes `$rows`. Without `weights`, each row is one node or edge."""
+        if rows:
+            self.statements.append(Statement(name, slots or {}, parameters, rows, weights or [*map(weight_of, rows)]))
+
+    def write_last(self, name: str, /, **parameters: Any) -> None:
+        """Plans a small statement for the last commit, after all rows."""
+        self.statements.append(Statement(name, {}, parameters))
 
     def stream(self, query: str, /, **parameters: Any) -> Any:
         """Runs a query's text, and gives the driver's result."""

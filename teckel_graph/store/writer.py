@@ -1,83 +1,174 @@
-"""Applies a delta in batches of parameters. It writes only what differs."""
+"""Turns a delta into statements, which write only what differs.
+
+A reader may come between any two rows of a large write. So all that is new comes before anything goes, and a node
+that both graphs have keeps the tags that it has in both.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from teckel_graph.graph import ASSET, ASSET_LABELS, DECLARES, Edge, Node
+from teckel_graph.graph import (
+    ASSET,
+    ASSET_LABELS,
+    COLUMN_LABELS,
+    DECLARES,
+    DECLARES_CHECK,
+    HAS_COLUMN,
+    HAS_UNKNOWN_COLUMNS,
+    MAY_HAVE_COLUMN,
+    PIPELINE,
+    Edge,
+    Node,
+)
 from teckel_graph.graph.delta import Delta
 from teckel_graph.graph.properties import differences
-from teckel_graph.store import cypher
 from teckel_graph.store.captions import CAPTION, caption
-from teckel_graph.store.transaction import Transaction
+from teckel_graph.store.transaction import Transaction, weight_of
 
-Batches = dict[str, list[Any]]
+# These edges say whose a node is. They come before the edges that lead a search to it, and go after them.
+_OWNING_EDGES = (DECLARES, DECLARES_CHECK, HAS_COLUMN, MAY_HAVE_COLUMN, HAS_UNKNOWN_COLUMNS)
+_EDGES_IN_A_ROW = 500
+
+_RowsByLabels = dict[str, list[Any]]
 
 
 def apply(transaction: Transaction, delta: Delta) -> None:
-    lost_edges: Batches = defaultdict(list)
-    deleted: Batches = defaultdict(list)
-    updated: Batches = defaultdict(list)
-    relabelled: Batches = defaultdict(list)
-    created: Batches = defaultdict(list)
-    new_edges = _NewEdges()
+    added = [delta.after[id_] for id_ in delta.added]
+    changed = [(delta.before[id_], delta.after[id_]) for id_ in delta.changed]
+    edges = _EdgeChanges()
+    for node in added:
+        edges.add(node, [], node.edges)
+    for _, node in changed:
+        edges.add(node, *delta.edge_changes(node.id))
 
-    for id_ in delta.removed:
-        deleted[delta.before[id_].label].append(id_)
-    for id_ in delta.added:
-        node = delta.after[id_]
-        created[_labels(node)].append({"id": id_, CAPTION: _caption(node), **node.properties})
-        new_edges.add(node, node.edges)
-    for id_ in delta.changed:
-        node = delta.after[id_]
-        differing = differences(delta.before[id_].properties, node.properties)
-        if changes := {key: new for key, (_, new) in differing.items()}:
-            updated[node.label].append({"id": id_, CAPTION: _caption(node), **changes})
-        if node.label == ASSET and "type" in changes:
-            relabelled[ASSET_LABELS[changes["type"]]].append(id_)
-        lost, gained = delta.edge_changes(id_)
-        lost_edges[node.label] += ([id_, *key] for key in dict.fromkeys(edge.key for edge in lost))
-        new_edges.add(node, gained)
-
-    for statement, batches in (
-        ("delete-edges", lost_edges),
-        ("delete-nodes", deleted),
-        ("update-nodes", updated),
-        ("relabel-assets", relabelled),
-        ("create-nodes", created),
-    ):
-        for labels, rows in batches.items():
-            transaction.run_batches(cypher.text(f"store/{statement}", labels=labels), rows)
-    new_edges.write(transaction)
+    _create_nodes(transaction, added)
+    edges.create(transaction)
+    _update_nodes(transaction, changed)
+    _write(transaction, "store/update-edges", edges.updated)
+    _write(transaction, "store/delete-edges", edges.lost)
+    _delete_nodes(transaction, [delta.before[id_] for id_ in delta.removed])
 
 
-def _caption(node: Node) -> str:
-    return caption(node.id, node.label, node.properties["name"])
+def _create_nodes(transaction: Transaction, nodes: list[Node]) -> None:
+    rows: _RowsByLabels = defaultdict(list)
+    for node in sorted(nodes, key=_depth, reverse=True):
+        labels = f"{ASSET}:{ASSET_LABELS[node.properties['type']]}" if node.label == ASSET else node.label
+        rows[labels].append(_row(node, node.properties))
+    _write(transaction, "store/create-nodes", rows)
 
 
-def _labels(node: Node) -> str:
-    return f"{ASSET}:{ASSET_LABELS[node.properties['type']]}" if node.label == ASSET else node.label
+def _update_nodes(transaction: Transaction, changed: list[tuple[Node, Node]]) -> None:
+    """An asset may come to show another node for one of its columns. So columns gain before assets change, and lose
+    after that."""
+    gaining: _RowsByLabels = defaultdict(list)
+    others: _RowsByLabels = defaultdict(list)
+    relabelled: _RowsByLabels = defaultdict(list)
+    losing: _RowsByLabels = defaultdict(list)
+    for old, new in changed:
+        if new.label in COLUMN_LABELS:
+            between = _with_gains(old.properties, new.properties)
+            updates = [(gaining, old.properties, between), (losing, between, new.properties)]
+        else:
+            updates = [(others, old.properties, new.properties)]
+        for rows, before, after in updates:
+            if changes := {key: value for key, (_, value) in differences(before, after).items()}:
+                rows[new.label].append(_row(new, changes))
+        if new.label == ASSET and old.properties.get("type") != new.properties["type"]:
+            relabelled[ASSET_LABELS[new.properties["type"]]].append(new.id)
+    _write(transaction, "store/update-nodes", gaining)
+    _write(transaction, "store/update-nodes", others)
+    _write(transaction, "store/relabel-assets", relabelled)
+    _write(transaction, "store/update-nodes", losing)
+
+
+def _with_gains(old: Mapping[str, Any], new: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A column's new properties, while it still has the tags that it had, and stands for the names that it did."""
+    between = dict(new)
+    for key in ("tags", "allTags", "readerTags"):
+        if isinstance(old.get(key), list) and not set(old[key]).issubset(new.get(key, ())):
+            between[key] = sorted({*map(str, old[key]), *new.get(key, ())})
+    if "except" in new and isinstance(old.get("except"), list):
+        between["except"] = [name for name in new["except"] if name in old["except"]]
+    return between
+
+
+def _delete_nodes(transaction: Transaction, nodes: list[Node]) -> None:
+    by_label = defaultdict(list)
+    for node in sorted(nodes, key=_depth):
+        by_label[node.label].append(node)
+    for label, own in by_label.items():
+        counts = {node.id: count for node in own if (count := sum(e.type not in _OWNING_EDGES for e in node.edges))}
+        transaction.write_rows(
+            "store/unlink-nodes", list(counts), list(counts.values()), {"labels": label}, kept=_OWNING_EDGES
+        )
+    for label, own in by_label.items():
+        weights = [weight_of(node.properties) + sum(e.type in _OWNING_EDGES for e in node.edges) for node in own]
+        transaction.write_rows("store/delete-nodes", [node.id for node in own], weights, {"labels": label})
+
+
+def _depth(node: Node) -> int:
+    """A pipeline owns assets, which own columns. A node is made after those that it owns, and deleted before them."""
+    return 0 if node.label == PIPELINE else 2 if node.label in COLUMN_LABELS else 1
+
+
+def _row(node: Node, properties: Mapping[str, Any]) -> dict[str, Any]:
+    return {"id": node.id, CAPTION: caption(node.id, node.label, node.properties["name"]), **properties}
+
+
+def _write(transaction: Transaction, name: str, rows_by_labels: _RowsByLabels) -> None:
+    for labels, rows in rows_by_labels.items():
+        transaction.write_rows(name, rows, slots={"labels": labels})
+
+
+class _EdgeChanges:
+    """The rows of the edges that are `updated` or `lost`, by the label that they leave, and the new edges."""
+
+    def __init__(self) -> None:
+        self.updated: _RowsByLabels = defaultdict(list)
+        self.lost: _RowsByLabels = defaultdict(list)
+        self._new: dict[tuple[str, str, str], _NewEdges] = defaultdict(_NewEdges)
+
+    def add(self, node: Node, lost: Iterable[Edge], gained: Iterable[Edge]) -> None:
+        lost_keys = dict.fromkeys(edge.key for edge in lost)
+        for edge in gained:
+            if lost_keys and edge.key in lost_keys:
+                del lost_keys[edge.key]
+                self.updated[node.label].append([node.id, *edge.key, edge.properties])
+            else:
+                self._new[node.label, edge.type, edge.target_label].add(node.id, edge)
+        if lost_keys:
+            self.lost[node.label] += ([node.id, *key] for key in lost_keys)
+
+    def create(self, transaction: Transaction) -> None:
+        for from_label, edge_type, to_label in sorted(self._new, key=lambda kind: kind[1] not in _OWNING_EDGES):
+            slots = {"from_label": from_label, "edge_type": edge_type, "to_label": to_label}
+            self._new[from_label, edge_type, to_label].write(transaction, slots)
 
 
 class _NewEdges:
-    """Edges by their labels and type, and then by the node that they leave, which is looked up once."""
+    """Edges of one kind by the node that they leave, which is looked up once. Equal properties are sent once."""
 
     def __init__(self) -> None:
-        self._rows: dict[tuple[str, str, str], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        self._ends: dict[str, list[tuple[str, int]]] = defaultdict(list)
         self._property_sets: list[Mapping[str, Any]] = []
         self._numbers: dict[Any, int] = {}
 
-    def add(self, node: Node, edges: Sequence[Edge]) -> None:
-        for edge_type, target, target_label, properties in edges:
-            spelling = repr(properties) if edge_type == DECLARES else tuple(properties.items())
-            if (number := self._numbers.get(spelling)) is None:
-                number = self._numbers[spelling] = len(self._property_sets)
-                self._property_sets.append(properties)
-            self._rows[node.label, edge_type, target_label][node.id].append((target, number))
+    def add(self, source: str, edge: Edge) -> None:
+        spelling = repr(edge.properties) if edge.type == DECLARES else tuple(edge.properties.items())
+        if (number := self._numbers.get(spelling)) is None:
+            number = self._numbers[spelling] = len(self._property_sets)
+            self._property_sets.append(edge.properties)
+        self._ends[source].append((edge.target, number))
 
-    def write(self, transaction: Transaction) -> None:
-        for (from_label, edge_type, to_label), rows in self._rows.items():
-            query = cypher.text("store/create-edges", from_label=from_label, edge_type=edge_type, to_label=to_label)
-            transaction.run_batches(query, list(rows.items()), properties=self._property_sets)
+    def write(self, transaction: Transaction, slots: dict[str, str]) -> None:
+        rows = [
+            (source, ends[start : start + _EDGES_IN_A_ROW])
+            for source, ends in self._ends.items()
+            for start in range(0, len(ends), _EDGES_IN_A_ROW)
+        ]
+        edge_weights = list(map(weight_of, self._property_sets))
+        weights = [sum(edge_weights[number] for _, number in ends) for _, ends in rows]
+        transaction.write_rows("store/create-edges", rows, weights, slots, properties=self._property_sets)

@@ -1,14 +1,16 @@
-"""Splits an ingest that is too large for one transaction. Producers come first, so that nothing is built twice."""
+"""Splits an ingest that is too large to plan in memory at once. Producers come first, so nothing is built twice."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 
+from teckel_graph.lineage import RULES
 from teckel_graph.lineage.names import key_of, urns_read_by
 from teckel_graph.lineage.order import components
 from teckel_graph.model.pipeline import Pipeline
 from teckel_graph.store import records, source_settings
 from teckel_graph.store.database import Transaction
+from teckel_graph.sync.groups import packed
 from teckel_graph.sync.input_files import InputFiles, Permissions
 from teckel_graph.sync.proposal import require_valid, settings_after
 from teckel_graph.sync.selection import select
@@ -22,6 +24,8 @@ def size_of(pipeline: Pipeline) -> int:
 
 def split(transaction: Transaction, input_files: InputFiles, permissions: Permissions) -> list[list[str]]:
     """Batches of the changed files. All are checked together here, before the first is written."""
+    if transaction.state.get("rules", RULES) != RULES:  # each batch would plan the whole store
+        return [list(input_files.files)]
     settings = source_settings.union(settings_after(records.source_records(transaction), input_files))
     selection, catalog = select(transaction, input_files, permissions, settings)
     require_valid(input_files, selection, permissions)
@@ -39,13 +43,4 @@ def split(transaction: Transaction, input_files: InputFiles, permissions: Permis
                     for made in (declaration.key, *declaration.datasets):
                         makers[made].add(pipeline.file)
     reads = {file: sorted({maker for read in wanted[file] for maker in makers.get(read, ())}) for file in sizes}
-
-    batches: list[list[str]] = [[]]
-    filled = 0
-    for file in (file for members in components(reads) for file in members):
-        if filled and filled + sizes[file] > BATCH_ASSETS:
-            batches.append([])
-            filled = 0
-        batches[-1].append(file)
-        filled += sizes[file]
-    return batches
+    return list(packed(components(reads), sizes, BATCH_ASSETS))

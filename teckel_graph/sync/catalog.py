@@ -56,12 +56,12 @@ class PipelineCatalog:
         for id_ in self.changed:
             old, new = self._stored.get(id_), self._pipelines[id_]
             before, after = declared_names(old, self.settings) if old else [], self.declarations(new) if new else []
-            if before and after:
-                had, has = _signatures(before), _signatures(after)
-                contested.update(key for key in had.keys() | has.keys() if had.get(key) != has.get(key))
-            else:
-                contested.update(declaration.key for declaration in (*before, *after))
-        return self._find_declaring_pipelines(contested, with_readers=True)
+            contested |= contested_keys(before, after)
+        return self.users_of_keys(contested)
+
+    def users_of_keys(self, keys: Iterable[str]) -> set[str]:
+        """The stored pipelines that declare or read these keys."""
+        return self._find_declaring_pipelines(keys, with_readers=True)
 
     def names_for(self, pipelines: Iterable[Pipeline]) -> NameIndex:
         """All declarations of the keys that these pipelines declare or read."""
@@ -100,6 +100,14 @@ class PipelineCatalog:
                 found.add(pipeline)
             found.update(node.readers)
         return found
+
+
+def contested_keys(before: list[NameDeclaration], after: list[NameDeclaration]) -> set[str]:
+    """The keys under which other pipelines would see two forms of a pipeline differ."""
+    if not (before and after):
+        return {declaration.key for declaration in (*before, *after)}
+    had, has = _signatures(before), _signatures(after)
+    return {key for key in had.keys() | has.keys() if had.get(key) != has.get(key)}
 
 
 def _signatures(declarations: list[NameDeclaration]) -> dict[str, list[Any]]:

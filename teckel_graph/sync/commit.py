@@ -1,4 +1,4 @@
-"""Writes a proposal, inside the writer's transaction."""
+"""Turns a proposal into the statements of a write, inside the writer's transaction."""
 
 from __future__ import annotations
 
@@ -58,14 +58,15 @@ def commit(
         records.put_declarations(transaction, (), selection.declarations)  # only their files' fingerprints are new
         return False
     written = repair or with_inferred_columns(transaction, delta)
-    transaction.set_state({"revision": transaction.state["revision"] + 1, "rules": RULES})
+    revisions.begin_next(transaction, RULES)
+    # A repair restores what was always right, and no link of earlier rules is looked up. The past is found from
+    # today's graph and these records, so they are written before the graph changes.
+    if (selection.changes or new_settings) and stored_rules == RULES:
+        past_links.record_changes(transaction, delta)
     writer.apply(transaction, written)
     records.put_declarations(transaction, selection.stored, selection.declarations)
     for source, settings in new_settings.items():
         revisions.append_settings(transaction, source, settings)
-    # A repair restores what was always right, and no link of earlier rules is looked up.
-    if (selection.changes or new_settings) and stored_rules == RULES:
-        past_links.record_changes(transaction, delta)
     log.append(
         transaction, asdict(author) | {"rules": RULES}, entries_of(delta, selection.changes, stored_rules != RULES)
     )

@@ -45,6 +45,13 @@ def with_inferred_columns(transaction: Transaction, traced: Delta) -> Delta:
         region.add(reached)
 
 
+def inferred_against_store(transaction: Transaction, traced: Graph) -> Graph:
+    """Returns the traced graph of some stored pipelines with its inferred columns, given the stored ones around it."""
+    region = _Region(transaction, Delta(traced, traced))
+    region.add_steps_read_by_urn()
+    return region.infer().after
+
+
 def _concerns_columns(delta: Delta, id_: str) -> bool:
     old, new = delta.before[id_], delta.after[id_]
     if new.label in COLUMN_LABELS or not _SCHEMA_PROPERTIES.isdisjoint(differences(old.properties, new.properties)):

@@ -22,6 +22,10 @@ from teckel_graph.sync.sources import record_sync, refuse_older_commit
 Progress = Callable[[str, int, int], None]
 
 
+class _LeftToLastBatch(Exception):
+    """An early batch would take away a tag, which a later one may bring back."""
+
+
 def parse_ahead(database: Database, input_files: InputFiles, progress: Progress) -> int:
     """Parses the changed files while no lock is held, and returns how many assets they have."""
     stale, _ = database.read(lambda transaction: stale_files(transaction, input_files, input_files.files))
@@ -35,7 +39,7 @@ def parse_ahead(database: Database, input_files: InputFiles, progress: Progress)
 def ingest(
     database: Database, input_files: InputFiles, permissions: Permissions, lock_timeout: float, progress: Progress
 ) -> Written:
-    """Writes the files in one transaction or, where they are many, in batches with producers first."""
+    """Writes the files as one revision or, where they are many, in batches with producers first."""
     author = author_of("ingest", input_files.folder, input_files.source.name)
 
     def write(transaction: Transaction, keys: Collection[str] | None) -> Written:
@@ -46,21 +50,20 @@ def ingest(
         )
         if not permissions.force:
             refuse_older_commit(input_files, author, proposal.sources)
+        if not is_last and proposal.delta.takes_a_tag_away():
+            raise _LeftToLastBatch
         changed = commit(transaction, proposal, author, permissions.allow_untag)
         record_sync(transaction, input_files, proposal, author, is_last, changed)
         return _summary(database, input_files.source.name, proposal)
 
     early: list[Written] = []
     if parse_ahead(database, input_files, progress) > batches.BATCH_ASSETS:
-        parts = database.read(lambda transaction: batches.split(transaction, input_files, permissions))
-        waiting: list[str] = []
+        # It writes nothing, but it must come after any unfinished write.
+        parts = database.write(lambda transaction: batches.split(transaction, input_files, permissions), lock_timeout)
         for done, part in enumerate(parts[:-1]):
             progress("writing batches", done, len(parts))
-            waiting += part
-            # A protected tag that this batch takes away may come back with a later one.
-            with suppress(InvalidInput):
-                early.append(database.write(partial(write, keys=waiting), lock_timeout))
-                waiting = []
+            with suppress(InvalidInput, _LeftToLastBatch):
+                early.append(database.write(partial(write, keys=part), lock_timeout))
     progress("writing batches" if early else "writing", len(early), len(early) + 1)
     try:
         last = database.write(partial(write, keys=None), lock_timeout)
@@ -127,9 +130,6 @@ def _merged(early: list[Written], last: Written) -> Written:
     last["changed"] = sorted({id_ for part in parts for id_ in part["changed"]}.difference(last["added"]))
     last["unchanged"] = sorted(set(last["unchanged"]).difference(last["added"], last["changed"]))
     last["nodes"] = {kind: sum(part["nodes"][kind] for part in parts) for kind in last["nodes"]}
-    for part in early:
-        for dataset, tags in part["lost_tags"].items():
-            last["lost_tags"][dataset] = sorted({*tags, *last["lost_tags"].get(dataset, ())})
     warnings = [message for part in early for message in part["diagnostics"] if message["severity"] != "error"]
     distinct = {tuple(message.values()): message for message in (*warnings, *last["diagnostics"])}
     last["diagnostics"] = list(distinct.values())

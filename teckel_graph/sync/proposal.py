@@ -24,6 +24,7 @@ from teckel_graph.sync.catalog import PipelineCatalog
 from teckel_graph.sync.input_files import InputFiles, Permissions
 from teckel_graph.sync.plan import Plan, plan
 from teckel_graph.sync.selection import Selection, declared_tags, select
+from teckel_graph.sync.settings_reach import reach_of_settings
 
 
 @dataclass(slots=True)
@@ -145,12 +146,17 @@ def _plan(
     stored = source_settings.stored_settings(sources)
     before = source_settings.union(stored)
     diagnostics = []
-    if before != settings or transaction.state.get("rules", RULES) != RULES:
+    if transaction.state.get("rules", RULES) != RULES:
         everything = [origin.id for origin in records.origins(transaction)]
         planned = plan(catalog, everything, {*DeclaredDatasetTags(before).named, *DeclaredDatasetTags(settings).named})
         if everything:
-            cause = "the settings that shape the graph" if before != settings else "the rules of teckel-graph"
-            text = f"{cause} have changed, so all pipelines in the store are linked again"
+            text = "the rules of teckel-graph have changed, so all pipelines in the store are linked again"
+            diagnostics.append(Diagnostic("warning", "E-X-RELINK", text))
+    elif before != settings:
+        reach = reach_of_settings(catalog, before, stored.keys())
+        planned = plan(catalog, reach.pipelines, reach.datasets)
+        if not catalog.is_empty:
+            text = "the settings that shape the graph have changed, so all that they reach is linked again"
             diagnostics.append(Diagnostic("warning", "E-X-RELINK", text))
     else:
         planned = plan(catalog) if selection.changes else Plan(Delta(), {})

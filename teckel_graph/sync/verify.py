@@ -1,76 +1,137 @@
-"""Builds the whole graph again from the stored declarations, and compares it with what is stored."""
+"""`verify`: says how the store differs from what its declarations give (`rebuild.py`), and repairs it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from teckel_graph.diagnostics import Diagnostic, InvalidInput
-from teckel_graph.graph import PIPELINE
+from teckel_graph.diagnostics import Diagnostic, InvalidInput, UnfinishedWrite
+from teckel_graph.graph import LABELS, PIPELINE, Graph, GraphSettings
 from teckel_graph.graph.delta import Delta, compare
 from teckel_graph.graph.properties import differences
 from teckel_graph.lineage import RULES
-from teckel_graph.lineage.build import build
-from teckel_graph.lineage.inferred import with_all_inferred
 from teckel_graph.model.pipeline import Pipeline
 from teckel_graph.results import Verification
-from teckel_graph.store import records, source_settings
+from teckel_graph.store import journal, records, revisions, source_settings, writer
+from teckel_graph.store.connection import is_refused_write
 from teckel_graph.store.database import Database, Transaction
-from teckel_graph.store.graph_reader import read_graph
+from teckel_graph.store.graph_reader import read_ids
 from teckel_graph.sync.commit import author_of, commit
 from teckel_graph.sync.proposal import Proposal
+from teckel_graph.sync.rebuild import rebuild
 from teckel_graph.sync.selection import Selection
+
+_MISSING, _UNDECLARED = "it is missing", "no pipeline declares it"
+_STORE = "store"  # in place of a node's id, for a fault of the whole store
 
 
 def verify(database: Database, repair: bool, lock_timeout: float) -> Verification:
-    def work(transaction: Transaction) -> Verification:
+    store = database.connection.address.label
+    try:
+        if repair:
+            return database.write(partial(_verify, store=store, repair=True), lock_timeout)
+        return database.read_finished(partial(_verify, store=store, repair=False))
+    except UnfinishedWrite as error:
+        if not repair:
+            return database.read(partial(_unfinished, store=store))
+        # Were it kept, a write that the server will never take would block all others.
+        if is_refused_write(error.__cause__):
+            return database.write(partial(_take_back, store=store), lock_timeout, finish=False)
+        raise
+
+
+def _verify(transaction: Transaction, store: str, repair: bool) -> Verification:
+    ids = {origin.id for origin in records.origins(transaction)}
+    is_outdated = transaction.state.get("rules", RULES) < RULES
+    if is_outdated:
+        # All that can be checked of a graph that earlier rules built is that it has each pipeline, and no other.
+        stored = set(read_ids(transaction, PIPELINE))
+        faults = [(id_, _MISSING) for id_ in ids - stored] + [(id_, _UNDECLARED) for id_ in stored - ids]
+        if not repair:
+            return _result(store, len(ids), _stored_nodes(transaction), faults) | {"outdated": True}
+
+    delta, nodes = rebuild(transaction, ids, partial(_declared, transaction), _settings(transaction))
+    if not is_outdated:
+        faults = list(_faults(delta))
+    if repair and delta:
         sources = records.source_records(transaction)
         by_source = source_settings.stored_settings(sources)
-        settings = source_settings.union(by_source)
-        pipelines = list(_declared(transaction))
-        traced = build(pipelines, settings)
-        delta = compare(read_graph(transaction, inferred=True), with_all_inferred(traced))
-        is_outdated = transaction.state.get("rules", RULES) < RULES
-        faults = sorted(_faults(_pipelines_only(delta) if is_outdated else delta))
-        if repair and delta:
-            logged = compare(read_graph(transaction), traced)
-            proposal = Proposal(Selection(), logged, sources, by_source, settings, {}, {}, [])
-            commit(transaction, proposal, author_of("verify", Path.cwd()), allow_untag=True, repair=delta)
-        return {
-            "store": database.connection.address.label,
-            "ok": not faults,
-            "outdated": is_outdated and not repair,
-            "repaired": repair and bool(delta),
-            "pipelines": len(pipelines),
-            "nodes": len(delta.after),
-            "faults": [{"id": id_, "fault": fault} for id_, fault in faults],
-        }
-
-    return database.write(work, lock_timeout) if repair else database.read(work)
+        logged = compare(_traced(delta.before), _traced(delta.after))
+        proposal = Proposal(Selection(), logged, sources, by_source, source_settings.union(by_source), {}, {}, [])
+        commit(transaction, proposal, author_of("verify", Path.cwd()), allow_untag=True, repair=delta)
+    return _result(store, len(ids), nodes, faults) | {"repaired": repair and bool(delta)}
 
 
-def _declared(transaction: Transaction) -> Iterator[Pipeline]:
-    origins = {origin.id: origin for origin in records.origins(transaction)}
-    for id_, text in records.declarations(transaction, origins).items():
+def _unfinished(transaction: Transaction, store: str) -> Verification:
+    faults = [(_STORE, "a write is unfinished, so its links and tags were not checked")]
+    return _result(store, len(records.origins(transaction)), _stored_nodes(transaction), faults)
+
+
+def _take_back(transaction: Transaction, store: str) -> Verification:
+    """Makes the store what it was before its unfinished write. That makes no revision, and leaves no history."""
+    if not transaction.state.get("unfinishedWrite"):
+        return _verify(transaction, store, repair=True)
+    revision = transaction.state["revision"]
+
+    def declared(ids: Collection[str]) -> Iterator[tuple[Pipeline, int]]:
+        for text in revisions.declarations_at(transaction, revision, ids).values():
+            yield Pipeline.from_json(text), len(text)
+
+    ids = revisions.pipelines_at(transaction, revision)
+    delta, nodes = rebuild(transaction, ids, declared, _settings(transaction), in_parts=False)
+    # What goes comes first, as the server may be short of room.
+    journal.undo_records(transaction)
+    writer.apply(transaction, Delta(delta.before, delta.after, removed=delta.removed))
+    writer.apply(transaction, replace(delta, removed=[]))
+    faults = [(_STORE, "the server refuses to finish a write, so that write is taken back")]
+    return _result(store, len(ids), nodes, faults) | {"repaired": True}
+
+
+def _result(store: str, pipelines: int, nodes: int, faults: list[tuple[str, str]]) -> Verification:
+    return {
+        "store": store,
+        "ok": not faults,
+        "outdated": False,
+        "repaired": False,
+        "pipelines": pipelines,
+        "nodes": nodes,
+        "faults": [{"id": id_, "fault": fault} for id_, fault in sorted(faults)],
+    }
+
+
+def _settings(transaction: Transaction) -> GraphSettings:
+    return source_settings.union(source_settings.stored_settings(records.source_records(transaction)))
+
+
+def _stored_nodes(transaction: Transaction) -> int:
+    return sum(1 for label in LABELS for _ in read_ids(transaction, label))
+
+
+def _declared(transaction: Transaction, ids: Collection[str]) -> Iterator[tuple[Pipeline, int]]:
+    for id_, text in records.each_declaration(transaction, ids):
         try:
-            yield Pipeline.from_json(text)
+            yield Pipeline.from_json(text), len(text)
         except (ValueError, KeyError):
+            [origin] = records.origins_by_id(transaction, [id_])
             remedy = "delete its TeckelDeclaration node, run verify --repair, and ingest the file again"
             message = f"the stored declaration of {id_} is damaged"
-            raise InvalidInput([Diagnostic("error", "E-X-DAMAGE", message, origins[id_].file, None, remedy)]) from None
+            raise InvalidInput([Diagnostic("error", "E-X-DAMAGE", message, origin.file, None, remedy)]) from None
 
 
-def _pipelines_only(delta: Delta) -> Delta:
-    """What can be checked of a graph that earlier rules built: that it has each declared pipeline, and no other."""
-    added = [id_ for id_ in delta.added if delta.after[id_].label == PIPELINE]
-    return Delta(
-        delta.before, delta.after, added, [id_ for id_ in delta.removed if delta.before[id_].label == PIPELINE]
-    )
+def _traced(graph: Graph) -> Graph:
+    """A graph without its inferred columns, of which the log says nothing."""
+    return {
+        id_: replace(node, edges=[edge for edge in node.edges if not edge.properties.get("inferred")])
+        for id_, node in graph.items()
+        if not node.properties.get("inferred")
+    }
 
 
 def _faults(delta: Delta) -> Iterator[tuple[str, str]]:
-    yield from ((id_, "it is missing") for id_ in delta.added)
-    yield from ((id_, "no pipeline declares it") for id_ in delta.removed)
+    yield from ((id_, _MISSING) for id_ in delta.added)
+    yield from ((id_, _UNDECLARED) for id_ in delta.removed)
     for id_ in delta.changed:
         for key, (stored, right) in differences(delta.before[id_].properties, delta.after[id_].properties).items():
             yield id_, f"{key} is {stored!r}, and should be {right!r}"

@@ -25,7 +25,7 @@ def scrub_records(transaction: Transaction) -> None:
     for key, entry in transaction.stream(cypher.text("store/migrate-all-entries")):
         if (cleaned := _scrubbed(entry, scrub_urls)) != entry:
             rows.append({"key": key, "properties": cleaned})
-    transaction.run_batches(cypher.text("store/migrate-records"), rows)
+    transaction.run("store/migrate-records", rows=rows)
 
 
 def _scrub_sql(text: str) -> str:

@@ -1,0 +1,3 @@
+// Deletes the statements of a write, in its last commit.
+MATCH (journal:TeckelJournal)
+DELETE journal

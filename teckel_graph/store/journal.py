@@ -1,0 +1,127 @@
+"""Splits a write into commits that a small server can hold, and keeps it in the store until the last of them.
+
+A write that fits in one commit is simply run. A heavier one is first saved whole, as the *journal*. Each later commit
+runs the next rows and counts them, under the writers' lock, so any writer can carry on where a killed one stopped.
+The last commit deletes the journal and makes the revision.
+"""
+
+from __future__ import annotations
+
+import json
+import uuid
+import zlib
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, chain
+
+from teckel_graph.store import cypher
+from teckel_graph.store.transaction import Statement, Transaction
+
+UNFINISHED = "A write is unfinished, so the graph is partly old and partly new. If it died, any ingest finishes it."
+# A unit of weight takes about a kilobyte of the server's memory until its commit.
+COMMIT_WEIGHT = 100_000
+BATCH_ROWS = 20_000
+# Each statement that writes records in rows, with one that undoes the same rows, whether they have run or not.
+_UNDO = {
+    "store/append-link-changes": "store/undo-link-changes",
+    "store/retire-declarations": "store/undo-retire-declarations",
+    "store/put-declarations": "store/undo-put-declarations",
+    "store/log-entries": "store/undo-log-entries",
+}
+
+
+class Journal:
+    """The statements of one write, with the weight of all rows up to each."""
+
+    def __init__(self, id_: str, statements: Sequence[Statement]) -> None:
+        self.id, self.statements = id_, statements
+        self.totals = [0, *accumulate(chain.from_iterable(statement.weights for statement in statements))]
+
+    @property
+    def rows(self) -> int:
+        return len(self.totals) - 1
+
+    @classmethod
+    def load(cls, transaction: Transaction) -> Journal:
+        [[packed]] = transaction.run("store/journal")
+        statements = [Statement(*fields) for fields in json.loads(zlib.decompress(packed))]
+        return cls(str(transaction.state["unfinishedWrite"]), statements)
+
+    def save(self, transaction: Transaction) -> None:
+        transaction.run("store/put-journal", packed=zlib.compress(json.dumps(self.statements).encode(), level=1))
+        transaction.set_state({"unfinishedWrite": self.id, "writtenRows": 0})
+
+    def run(self, transaction: Transaction, start: int, end: int) -> None:
+        """Runs these rows. The statements that have no rows go with the last row, so they are committed together."""
+        first = 0
+        for statement in self.statements:
+            rows = statement.rows[max(start - first, 0) : max(end - first, 0)]
+            first += len(statement.rows)
+            for offset in range(0, len(rows), BATCH_ROWS):
+                _run(transaction, statement, rows=rows[offset : offset + BATCH_ROWS])
+        if end == self.rows:
+            for statement in self.statements:
+                if not statement.rows:
+                    _run(transaction, statement)
+
+
+class Commits:
+    """The commits of one writer. They start at `COMMIT_WEIGHT`, and get lighter if the server refuses one."""
+
+    def __init__(self) -> None:
+        self._most_weight = COMMIT_WEIGHT
+        self._halved_weight: int | None = None  # half of the commit under way, if that can be split
+        self._journal: Journal | None = None
+
+    def begin(self, transaction: Transaction) -> None:
+        """Runs the statements that a transaction has planned, or saves them if they are too heavy for it."""
+        journal = Journal(uuid.uuid4().hex, transaction.statements)
+        if self._end_of_commit(journal, 0) == journal.rows:
+            self._run(transaction, journal, 0)
+        else:
+            journal.save(transaction)
+            self._journal = journal
+
+    def advance(self, transaction: Transaction) -> None:
+        """Runs the next rows of the store's unfinished write, whichever writer began it."""
+        if self._journal is None or self._journal.id != transaction.state["unfinishedWrite"]:
+            self._journal = Journal.load(transaction)
+        self._run(transaction, self._journal, transaction.state["writtenRows"] or 0)
+
+    def committed(self) -> None:
+        self._halved_weight = None
+
+    def halve(self) -> bool:
+        """Makes later commits half as heavy as the one that was refused. Returns False if none can be lighter."""
+        if self._halved_weight is None:
+            return False
+        self._most_weight, self._halved_weight = self._halved_weight, None
+        return True
+
+    def _run(self, transaction: Transaction, journal: Journal, start: int) -> None:
+        end = self._end_of_commit(journal, start)
+        if end - start > 1:
+            self._halved_weight = (journal.totals[end] - journal.totals[start]) // 2
+        journal.run(transaction, start, end)
+        if end < journal.rows:
+            transaction.set_state({"writtenRows": end})
+        elif transaction.state.get("unfinishedWrite"):
+            transaction.run("store/delete-journal")
+            transaction.set_state({"unfinishedWrite": None, "writtenRows": None})
+
+    def _end_of_commit(self, journal: Journal, start: int) -> int:
+        fitting = bisect_right(journal.totals, journal.totals[start] + self._most_weight) - 1
+        return min(max(fitting, start + 1), journal.rows)
+
+
+def undo_records(transaction: Transaction) -> None:
+    """Plans to take back all that the unfinished write has done outside the graph."""
+    for statement in reversed(Journal.load(transaction).statements):
+        if statement.name in _UNDO.values():  # that write was itself taking one back
+            transaction.statements.append(statement)
+        elif statement.name in _UNDO:
+            transaction.statements.append(statement._replace(name=_UNDO[statement.name]))
+
+
+def _run(transaction: Transaction, statement: Statement, **rows: object) -> None:
+    list(transaction.stream(cypher.text(statement.name, **statement.slots), **statement.parameters, **rows))
