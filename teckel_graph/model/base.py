@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
+
+_Rule = TypeVar("_Rule")
 
 
 class Model(BaseModel):
@@ -34,3 +36,16 @@ class Computation(Model):
     def references(self) -> list[tuple[str, str]]:
         """The (field, asset name or URN) of everything that it reads, in order."""
         raise NotImplementedError
+
+
+class RuleTable(dict[type[Computation], _Rule]):
+    """One function for each kind of computation."""
+
+    def register(self, *kinds: type[Computation]) -> Callable[[_Rule], _Rule]:
+        """Makes the decorated function the rule of these kinds."""
+
+        def add(function: _Rule) -> _Rule:
+            self.update(dict.fromkeys(kinds, function))
+            return function
+
+        return add

@@ -12,7 +12,7 @@ from sqlglot import exp
 from teckel_graph.graph import short_name
 from teckel_graph.lineage.columns.expressions import path_of, quote_names
 from teckel_graph.lineage.columns.parsed import VALUE_WORDS
-from teckel_graph.model.base import Computation, Model
+from teckel_graph.model.base import Computation, Model, RuleTable
 from teckel_graph.review.data.expressions import ExpressionScope
 from teckel_graph.review.data.formulas import Formula
 from teckel_graph.review.data.relations import Relation, opaque_relation
@@ -77,7 +77,8 @@ class StepReader:
 
 
 Rule = Callable[[Any, StepReader], Relation]
-_RULES: dict[type[Computation], Rule] = {}
+_RULES = RuleTable[Rule]()
+rule = _RULES.register
 
 
 def relation_of(
@@ -96,14 +97,6 @@ def relation_of(
 def in_words(settings: Mapping[str, Any]) -> str:
     """`{"count": 5, "how": "any"}` is `count: 5, how: "any"`."""
     return ", ".join(f"{k}: {json.dumps(v, ensure_ascii=False, sort_keys=True)}" for k, v in sorted(settings.items()))
-
-
-def rule(*models: type[Computation]) -> Callable[[Rule], Rule]:
-    def register(function: Rule) -> Rule:
-        _RULES.update(dict.fromkeys(models, function))
-        return function
-
-    return register
 
 
 def settings_text(computation: Computation, step: StepReader) -> str:
