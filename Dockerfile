@@ -1,6 +1,6 @@
 # `teckel-graph serve`, for docker-compose.yml.
 FROM python:3.12-slim
-COPY pyproject.toml README.md /source/
+COPY pyproject.toml hatch_build.py README.md /source/
 COPY cypher /source/cypher
 COPY teckel_graph /source/teckel_graph
 RUN pip install --no-cache-dir /source && useradd --create-home teckel
