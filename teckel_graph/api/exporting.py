@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -16,10 +17,9 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from teckel_graph.exports.catalogs.client import CatalogClient
-    from teckel_graph.exports.catalogs.entities import Entities
+    from teckel_graph.exports.catalogs.exporter import Catalog, CatalogExporter, PushOutcome
     from teckel_graph.exports.catalogs.plan import ExportFilter
     from teckel_graph.settings import Settings
-    from teckel_graph.store.database import Transaction
     from teckel_graph.store.scope import Scope
 
 CATALOGS = ("datahub", "openmetadata", "atlas")
@@ -82,8 +82,9 @@ def export_for(
     target: str, *, store: Store | None = None, namespace: str | None = None, pipeline: str | None = None
 ) -> Any:
     """The file for `datahub`, `openmetadata` or `atlas`."""
-    _catalog(target)  # a wrong name needs no database
-    return _document(target, *_entities(store, namespace, pipeline))
+    _package(target)  # a wrong name needs no database
+    with _exporter(store, namespace, pipeline) as (exporter, settings):
+        return exporter.document(_catalog(target, settings, exporter.selection))
 
 
 def push_to(
@@ -96,7 +97,9 @@ def push_to(
     timeout: float = TIMEOUT,
 ) -> Pushed:
     """Brings a catalog up to date, with the credential that the environment holds for it."""
-    return _push(target, _client(target, url, timeout), *_entities(store, namespace, pipeline))
+    client = _client(target, url, timeout)
+    with _exporter(store, namespace, pipeline) as (exporter, settings):
+        return _pushed(target, client, exporter.push(_catalog(target, settings, exporter.selection), client))
 
 
 def export_catalog(
@@ -111,17 +114,20 @@ def export_catalog(
     from teckel_graph.graph import PIPELINE
 
     clients = {target: _client(target, url, timeout) for target, url in (urls or {}).items()}
-    entities, selection, settings = _entities(store, namespace, pipeline)
-    uses = [e.uses[0] for e in entities.values() if e.label == PIPELINE and selection.covers(e.uses)]
-    targets = list(clients) or [target for target in CATALOGS if any(use.target == target for use in uses)]
-    skipped = [Skipped(pipeline=use.pipeline, reason=_reason(use.target)) for use in uses if use.target not in targets]
-    result = CatalogExport(documents={}, pushed=[], skipped=skipped)
-    for target in targets:
-        own = replace(selection, target=target)
-        if clients:
-            result["pushed"].append(_push(target, clients[target], entities, own, settings))
-        else:
-            result["documents"][target] = _document(target, entities, own, settings)
+    with _exporter(store, namespace, pipeline) as (exporter, settings):
+        pipelines = (entity for entity in exporter.entities().values() if entity.label == PIPELINE)
+        uses = [entity.uses[0] for entity in pipelines if exporter.selection.covers(entity.uses)]
+        targets = list(clients) or [target for target in CATALOGS if any(use.target == target for use in uses)]
+        skipped = [
+            Skipped(pipeline=use.pipeline, reason=_reason(use.target)) for use in uses if use.target not in targets
+        ]
+        result = CatalogExport(documents={}, pushed=[], skipped=skipped)
+        for target in targets:
+            catalog = _catalog(target, settings, replace(exporter.selection, target=target))
+            if clients:
+                result["pushed"].append(_pushed(target, clients[target], exporter.push(catalog, clients[target])))
+            else:
+                result["documents"][target] = exporter.document(catalog)
     return result
 
 
@@ -140,67 +146,35 @@ def _scope(store: Store | None, namespace: str | None, pipeline: str | None) -> 
         return workspace.database.read(lambda transaction: read_scope(transaction, namespace, pipeline))
 
 
-def _entities(
+@contextmanager
+def _exporter(
     store: Store | None, namespace: str | None, pipeline: str | None
-) -> tuple[Entities, ExportFilter, Settings]:
-    """The entities of the whole store, so that each is the same in every scope, their filter, and the settings."""
-    from teckel_graph.exports.catalogs.entities import entities_of
-    from teckel_graph.exports.catalogs.plan import ExportFilter
-    from teckel_graph.graph import Graph
-    from teckel_graph.store.cypher_queries import CypherQueries
-    from teckel_graph.store.graph_reader import read_graph
-    from teckel_graph.store.records import source_records
-    from teckel_graph.store.scope import find_pipelines
-
-    def read(transaction: Transaction) -> tuple[Graph, ExportFilter]:
-        ids = find_pipelines(CypherQueries(transaction), namespace, pipeline)
-        sources = frozenset(source_records(transaction))
-        return read_graph(transaction), ExportFilter(sources, namespace, None if pipeline is None else min(ids))
+) -> Iterator[tuple[CatalogExporter, Settings]]:
+    from teckel_graph.exports.catalogs.exporter import CatalogExporter
 
     with using(store) as workspace:
-        graph, selection = workspace.database.read(read)
-        return entities_of(graph), selection, workspace.settings
+        yield CatalogExporter(workspace.database, namespace, pipeline), workspace.settings
 
 
-def _catalog(target: str) -> ModuleType:
+def _package(target: str) -> ModuleType:
     if target not in CATALOGS:
         raise UsageError(f"The catalog must be one of {', '.join(CATALOGS)}.")
     return import_module(f"teckel_graph.exports.catalogs.{target}")
 
 
+def _catalog(target: str, settings: Settings, selection: ExportFilter) -> Catalog:
+    from teckel_graph.exports.catalogs.exporter import Catalog
+
+    return Catalog(_package(target), settings.catalog(target), selection)
+
+
 def _client(target: str, url: str, timeout: float) -> CatalogClient:
     from teckel_graph.exports.catalogs.client import CatalogClient
 
-    return CatalogClient(_catalog(target).API, url, timeout)
+    return CatalogClient(_package(target).API, url, timeout)
 
 
-def _document(target: str, entities: Entities, selection: ExportFilter, settings: Settings) -> Any:
-    """A file cannot ask the catalog, so it takes every table that the settings map to be there."""
-    from teckel_graph.exports.catalogs.entities import CatalogTable
-    from teckel_graph.exports.catalogs.plan import make_plan
-    from teckel_graph.exports.catalogs.tables import for_catalog, table_keys
-
-    catalog = _catalog(target)
-    keys = table_keys(entities, settings.catalog(target), catalog.table_key)
-    entities = for_catalog(entities, settings.catalog(target), {id_: CatalogTable(key) for id_, key in keys.items()})
-    return catalog.document(make_plan(entities, selection))
-
-
-def _push(
-    target: str, client: CatalogClient, entities: Entities, selection: ExportFilter, settings: Settings
-) -> Pushed:
-    from teckel_graph.exports.catalogs.tables import for_catalog, table_keys
-
-    catalog = _catalog(target)
-    keys = table_keys(entities, settings.catalog(target), catalog.table_key)
-    with client.opened():
-        found = {table.key: table for table in catalog.find_tables(client, sorted(set(keys.values())))}
-        tables = {id_: found[key] for id_, key in keys.items() if key in found}
-        plan = catalog.push(client, for_catalog(entities, settings.catalog(target), tables), selection)
+def _pushed(target: str, client: CatalogClient, outcome: PushOutcome) -> Pushed:
     return Pushed(
-        target=target,
-        url=client.url,
-        entities=len(plan.write),
-        removed=sorted(set(plan.remove.values()) - entities.keys()),
-        missing={entity.id: keys[entity.id] for entity in plan.write if entity.id in keys and not entity.table},
+        target=target, url=client.url, entities=outcome.written, removed=outcome.removed, missing=outcome.missing
     )

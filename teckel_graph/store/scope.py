@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from teckel_graph.diagnostics import UnknownTarget, UsageError, nearest
-from teckel_graph.graph import ASSET, COLUMN_LABELS, DATASET, DECLARES, DEPENDS_ON, Graph, Node
+from teckel_graph.graph import ASSET, COLUMN_LABELS, DATASET, DECLARES, DECLARES_TABLE, DEPENDS_ON, Graph, Node
 from teckel_graph.store.cypher_queries import CypherQueries
 from teckel_graph.store.graph_reader import read_graph, read_nodes, read_region
 from teckel_graph.store.queries import GraphQueries
@@ -35,7 +35,7 @@ def read_scope(transaction: Transaction, namespace: str | None = None, pipeline:
     found = find_pipelines(CypherQueries(transaction), namespace, pipeline)
     if namespace is None and pipeline is None:
         return _scope(read_graph(transaction), found, None, is_whole=True)
-    return _read_pipelines(transaction, found, found[min(found)])
+    return read_pipelines(transaction, found, found[min(found)])
 
 
 def scope_in_memory(queries: GraphQueries, namespace: str | None = None, pipeline: str | None = None) -> Scope:
@@ -71,7 +71,8 @@ def steps_read_by_urn(transaction: Transaction, pipelines: Collection[str]) -> s
     return {row["id"] for row in transaction.run("store/steps-read-by-urn", ids=list(pipelines))}
 
 
-def _read_pipelines(transaction: Transaction, ids: Collection[str], namespace: str | None) -> Scope:
+def read_pipelines(transaction: Transaction, ids: Collection[str], namespace: str | None = None) -> Scope:
+    """The scope of the pipelines with these ids."""
     graph = read_region(transaction, ids)
     inside = set(graph)
 
@@ -79,6 +80,7 @@ def _read_pipelines(transaction: Transaction, ids: Collection[str], namespace: s
         graph.update(read_nodes(transaction, labels, set(wanted) - graph.keys()))
 
     add([DATASET], (dataset for node in graph.values() for dataset in node.properties.get("datasets", ())))
+    add([DATASET], (table for node in graph.values() for table in node.targets(DECLARES_TABLE)))
     add([ASSET], (target for node in graph.values() for target in node.targets(DEPENDS_ON)))
     outside = [node for node in graph.values() if node.id not in inside]
     own = [id_ for node in outside for id_ in node.own_column_ids()]

@@ -7,6 +7,7 @@ dataset between two pipelines, and upstream of a reader that is the first to nam
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from teckel_graph.exports.members import declared_columns
@@ -29,20 +30,28 @@ class CatalogColumn:
     data_type: str | None = None
 
 
-def catalog_columns(graph: Graph) -> dict[str, list[CatalogColumn]]:
-    """The columns of each asset and dataset, by its id. Each source spells its column as that is listed."""
+def catalog_columns(graph: Graph, traced: Collection[str] | None = None) -> dict[str, list[CatalogColumn]]:
+    """The columns of each asset and dataset, by its id. Each source spells its column as that is listed.
+
+    In a part of the store's graph, only the `traced` assets have their parents there. The others get no columns.
+    """
     lister = _ColumnLister(graph)
     for dataset in graph.values():
         if dataset.label == DATASET:
             lister.add_declared(dataset)
-    for id_ in sorted(graph):
+    for id_ in sorted(graph if traced is None else traced):
         if graph[id_].label == ASSET:
             lister.add_known(graph[id_])
     lister.add_unnamed()
     listed = lister.columns
+
+    def as_listed(source: SourceColumn) -> SourceColumn:
+        there = listed.get(source.asset, {}).get(source.column.lower())
+        return source._replace(column=there.name) if there else source
+
     for columns in listed.values():
         for column in columns.values():
-            spelt = {s._replace(column=listed[s.asset][s.column.lower()].name) for s in column.sources}
+            spelt = set(map(as_listed, column.sources))
             column.sources = {s for s in spelt if s.certain or s._replace(certain=True) not in spelt}
     return {id_: list(columns.values()) for id_, columns in listed.items()}
 
@@ -74,7 +83,7 @@ class _ColumnLister:
         done = set()
         while pending:
             id_, name = pending.pop()
-            if (id_, name.lower()) in done:
+            if (id_, name.lower()) in done or id_ not in self._lineages:
                 continue
             done.add((id_, name.lower()))
             asset, lineage = self._graph[id_], self._lineages[id_]

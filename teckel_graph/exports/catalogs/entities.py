@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -92,8 +92,10 @@ class Entity:
 Entities = Mapping[str, Entity]
 
 
-def entities_of(graph: Graph) -> dict[str, Entity]:
-    """The entities by id. Give it the whole store, as a later reader may be the only one to name a column."""
+def entities_of(
+    graph: Graph, only: Collection[str] | None = None, traced: Collection[str] | None = None
+) -> dict[str, Entity]:
+    """The entities of the whole store by id, or `only` some, from the surroundings whose assets are `traced`."""
     nodes = [graph[id_] for id_ in sorted(graph) if graph[id_].label in (PIPELINE, ASSET, DATASET, EXPOSURE)]
     uses, folders = defaultdict[str, list[Membership]](list), dict[str, str | None]()
     for pipeline in (node for node in nodes if node.label == PIPELINE):
@@ -106,9 +108,9 @@ def entities_of(graph: Graph) -> dict[str, Entity]:
             uses[id_].append(use)
             if graph[id_].label != DATASET and graph[id_].properties.get("type") != "unresolved":
                 folders.setdefault(id_, folder)
-    columns = catalog_columns(graph)
+    columns = catalog_columns(graph, traced)
     # A table's schema is held by a pipeline of its own, which is nothing that users would look for.
-    nodes = [node for node in nodes if not node.properties.get("tablesOnly")]
+    nodes = [node for node in nodes if not node.properties.get("tablesOnly") and (only is None or node.id in only)]
     checks = _checks_by_asset(graph)
     return {
         node.id: _entity(node, uses[node.id], folders.get(node.id), columns.get(node.id, []), checks[node.id])

@@ -84,6 +84,10 @@ class ExportPlan:
     dropped_checks: list[tuple[str, str]]
 
 
+# Makes the plan of a push, from the catalog's records and from the function that gives an entity's key there.
+Planner = Callable[[Sequence[tuple[str, PushRecord]], Callable[[Entity], str]], ExportPlan]
+
+
 def make_plan(
     entities: Entities,
     selection: ExportFilter,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from teckel_graph.exports.catalogs.columns import CatalogColumn
 from teckel_graph.exports.catalogs.entities import CatalogTable, Entities, Entity
-from teckel_graph.graph import DATASET, GraphSettings
+from teckel_graph.graph import GraphSettings
 from teckel_graph.locations import normalise, to_openlineage
 from teckel_graph.locations.ids import lies_under
 from teckel_graph.settings.catalogs import CatalogLocation, CatalogSettings
@@ -31,14 +31,16 @@ class MappedDataset(NamedTuple):
     location: CatalogLocation
 
 
-def table_keys(entities: Entities, settings: CatalogSettings, key_of: Callable[[MappedDataset], str]) -> dict[str, str]:
+def table_keys(
+    datasets: Iterable[str], settings: CatalogSettings, key_of: Callable[[MappedDataset], str]
+) -> dict[str, str]:
     """The catalog's key for each dataset that the settings map. The longest prefix wins."""
     prefixes = {
         prefix if prefix.endswith("://") else normalise(prefix, "", GraphSettings()) or prefix: location
         for prefix, location in settings.locations.items()
     }
     keys = {}
-    for id_ in (entity.id for entity in entities.values() if entity.label == DATASET):
+    for id_ in datasets:
         if prefix := max((prefix for prefix in prefixes if lies_under(id_, prefix)), key=len, default=None):
             location = replace(prefixes[prefix], environment=prefixes[prefix].environment or settings.environment)
             namespace, name = to_openlineage(id_)

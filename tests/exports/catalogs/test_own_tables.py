@@ -7,10 +7,7 @@ import pytest
 
 import teckel_graph
 from teckel_graph.exports.catalogs import atlas, datahub, openmetadata
-from teckel_graph.exports.catalogs.entities import entities_of
 from teckel_graph.exports.catalogs.tables import table_keys
-from teckel_graph.graph import GraphSettings
-from teckel_graph.lineage.build import build
 from teckel_graph.settings import load_settings
 from tests.exports.catalogs.datahub import DataHub
 from tests.exports.catalogs.openmetadata import OpenMetadata
@@ -127,9 +124,8 @@ def test_an_openmetadata_name_has_no_slash_and_shows_the_text(empty_neo4j):
 
 def key_of(catalog, dataset, settings):
     Path("teckel-graph.toml").write_text(f"[catalogs.{catalog}.locations]\n{settings}")
-    entities = entities_of(build([], GraphSettings(dataset_tags={dataset: ("pii",)})))
     module = {"datahub": datahub, "openmetadata": openmetadata, "atlas": atlas}[catalog]
-    return table_keys(entities, load_settings(None, Path.cwd()).catalog(catalog), module.table_key).get(dataset)
+    return table_keys([dataset], load_settings(None, Path.cwd()).catalog(catalog), module.table_key).get(dataset)
 
 
 @pytest.mark.parametrize(

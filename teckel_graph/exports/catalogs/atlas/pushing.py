@@ -19,8 +19,8 @@ from teckel_graph.exports.catalogs.atlas.bodies import (
 )
 from teckel_graph.exports.catalogs.atlas.references import COLUMN_TYPE, HIVE_COLUMN, AtlasName
 from teckel_graph.exports.catalogs.client import CatalogApi, CatalogClient, batches
-from teckel_graph.exports.catalogs.entities import CatalogTable, Entities
-from teckel_graph.exports.catalogs.plan import ExportFilter, ExportPlan, PushRecord, make_plan
+from teckel_graph.exports.catalogs.entities import CatalogTable
+from teckel_graph.exports.catalogs.plan import ExportPlan, Planner, PushRecord
 
 API = CatalogApi("Atlas", ROOT, "http://localhost:21000", "ATLAS_TOKEN", ("ATLAS_USERNAME", "ATLAS_PASSWORD"))
 _PAGE = 1000
@@ -34,13 +34,13 @@ def find_tables(client: CatalogClient, keys: Iterable[str]) -> Iterator[CatalogT
             yield CatalogTable(key, {name.lower(): name for name in names})
 
 
-def push(client: CatalogClient, entities: Entities, selection: ExportFilter) -> ExportPlan:
+def push(client: CatalogClient, make_plan: Planner) -> ExportPlan:
     known_types = {header["name"] for header in client.call("GET", "types/typedefs/headers")}
     stored = {_key(header): header for type_ in TYPES if type_ in known_types for header in _search(client, type_)}
     records = {
         key: record for key, old in stored.items() if (record := PushRecord.parse(old["attributes"].get(RECORD)))
     }
-    plan = make_plan(entities, selection, [(record.id, record) for record in records.values()])
+    plan = make_plan([(record.id, record) for record in records.values()], lambda entity: entity.id)
     _add_types(client, plan, known_types)
 
     # These go first: a push that is cut short must still find the old records, which name them.
@@ -50,8 +50,8 @@ def push(client: CatalogClient, entities: Entities, selection: ExportFilter) -> 
         if entity.table:
             _classify_table(client, entity.table.key, tags_by_name(entity))
 
-    wanted = {_key(body): body for entity in plan.write for body in bodies_of(entity, entities)}
-    outside = (body for entity in plan.outside for body in bodies_of(entity, entities, linked=False))
+    wanted = {_key(body): body for entity in plan.write for body in bodies_of(entity, plan.entities)}
+    outside = (body for entity in plan.outside for body in bodies_of(entity, plan.entities, linked=False))
     wanted |= {_key(body): body for body in outside if _key(body) not in stored}
     for key in sorted(wanted.keys() & stored.keys()):
         _classify(client, stored[key], wanted[key]["classifications"])

@@ -27,8 +27,8 @@ from teckel_graph.exports.catalogs.datahub.aspects import (
     type_of,
     urn_of,
 )
-from teckel_graph.exports.catalogs.entities import CatalogTable, Entities
-from teckel_graph.exports.catalogs.plan import ExportFilter, ExportPlan, PushRecord, make_plan
+from teckel_graph.exports.catalogs.entities import CatalogTable
+from teckel_graph.exports.catalogs.plan import ExportPlan, Planner, PushRecord
 
 API = CatalogApi(
     "DataHub", "", "http://localhost:8080", "DATAHUB_GMS_TOKEN", headers={"X-RestLi-Protocol-Version": "2.0.0"}
@@ -83,10 +83,10 @@ def find_tables(client: CatalogClient, keys: Iterable[str]) -> Iterator[CatalogT
             yield CatalogTable(urn, {_TYPE_IN_A_PATH.sub("", path).lower(): path for path in paths})
 
 
-def push(client: CatalogClient, entities: Entities, selection: ExportFilter) -> ExportPlan:
+def push(client: CatalogClient, make_plan: Planner) -> ExportPlan:
     stored = _read(client, _search(client))
     found = [(urn, record) for urn, aspects in stored.items() if (record := _record(urn, aspects))]
-    plan = make_plan(entities, selection, found, urn_of)
+    plan = make_plan(found, urn_of)
     # The search lags behind writes, and leaves out what was removed.
     stored |= _read(client, {*map(urn_of, (*plan.write, *plan.outside)), *plan.unlink} - stored.keys())
     missing = [entity for entity in plan.outside if not _is_present(stored.get(urn_of(entity)))]
@@ -96,7 +96,7 @@ def push(client: CatalogClient, entities: Entities, selection: ExportFilter) -> 
     written += ((assertion_urn(*check), {"status": {"removed": True}}) for check in plan.dropped_checks)
     for entity in sorted(plan.write + missing, key=lambda entity: entity.table is None):
         urn, merge = urn_of(entity), _changed if entity.table else _merged
-        written.append((urn, merge(aspects_of(entity, entities), stored.get(urn, {}))))
+        written.append((urn, merge(aspects_of(entity, plan.entities), stored.get(urn, {}))))
     written += assertions(plan.write)
     written += ((urn, _emptied(stored[urn])) for urn in plan.remove)
     proposals = [

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from teckel_graph.exports.catalogs.client import CatalogApi, CatalogClient
-from teckel_graph.exports.catalogs.entities import CatalogTable, Entities, Entity
+from teckel_graph.exports.catalogs.entities import CatalogTable, Entity
 from teckel_graph.exports.catalogs.openmetadata.bodies import (
     CLASSIFICATION,
     EDGE_MARK,
@@ -31,7 +31,7 @@ from teckel_graph.exports.catalogs.openmetadata.bodies import (
     record_property,
     type_of,
 )
-from teckel_graph.exports.catalogs.plan import ExportFilter, ExportPlan, PushRecord, make_plan
+from teckel_graph.exports.catalogs.plan import ExportPlan, Planner, PushRecord
 from teckel_graph.graph import short_hash
 
 API = CatalogApi("OpenMetadata", ROOT, "http://localhost:8585", "OPENMETADATA_JWT_TOKEN")
@@ -50,16 +50,16 @@ def _own_table(client: CatalogClient, key: str) -> Any:
     return client.call("GET", by_name("tables", key), query={"fields": "tags,columns"}, tolerated=(404,))
 
 
-def push(client: CatalogClient, entities: Entities, selection: ExportFilter) -> ExportPlan:
+def push(client: CatalogClient, make_plan: Planner) -> ExportPlan:
     catalog = _Pusher(client)
     found = [(name, record) for name, old in catalog.stored.items() if (record := _record(old))]
-    plan = make_plan(entities, selection, found, name_of)
+    plan = make_plan(found, name_of)
     catalog.read_tables([*plan.unlink, *(entity.table.key for entity in plan.write + plan.outside if entity.table)])
     written = plan.write + [entity for entity in plan.outside if name_of(entity) not in catalog.stored]
     catalog.prepare(written)
     # Edges go first: a push that is cut short must still find the old records, which bring it here again.
     edges = {
-        entity.id: catalog.prune_edges(name_of(entity), [name_of(entities[r]) for r in entity.reads])
+        entity.id: catalog.prune_edges(name_of(entity), [name_of(plan.entities[r]) for r in entity.reads])
         for entity in plan.write
     }
     for name in plan.unlink:
@@ -76,7 +76,7 @@ def push(client: CatalogClient, entities: Entities, selection: ExportFilter) -> 
         for test_case in checks_as_test_cases(entity):
             client.call("PUT", TEST_CASES, test_case)
         for read in entity.reads:
-            catalog.link(edge_of(plan, entity, read, catalog.refer), edges[entity.id], name_of(entities[read]))
+            catalog.link(edge_of(plan, entity, read, catalog.refer), edges[entity.id], name_of(plan.entities[read]))
     for name in plan.remove:
         catalog.remove(name)
     return plan
