@@ -38,7 +38,7 @@ def diff_against(ref: str, workspace: Workspace, paths: Paths, files: FileOption
     current = workspace.input_files(kept, files, True, source) if kept else _no_files(workspace, earlier, source)
     current.diagnostics[:] = [item for item in current.diagnostics if item.code != "E-X-PRUNE"]
     proposal = relative_to(base, propose(Transaction(), current, Permissions()))
-    result = diff(Transaction(), proposal, source.name, settings.stale_after)
+    result = diff(Transaction(), proposal, source.name, settings)
 
     gaps = [_gap("no-store", ref, "only the given files are compared, so readers elsewhere are not known", [])]
     if refused := sorted(base.selection.refused):

@@ -97,9 +97,9 @@ def diff(
 
             return diff_against(base, workspace, paths, files)
         input_files = workspace.input_files(paths, files, prune)
-        source, stale_after = input_files.source.name, workspace.settings.stale_after
+        source, settings = input_files.source.name, workspace.settings
         return review_files(
-            workspace, input_files, prune, adopt, lambda tx, proposal: explain(tx, proposal, source, stale_after)
+            workspace, input_files, prune, adopt, lambda tx, proposal: explain(tx, proposal, source, settings)
         )
 
 

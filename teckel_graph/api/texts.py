@@ -73,8 +73,8 @@ def diff_content(content: bytes, pipeline: str | None, store: Store) -> Diff:
             files = _as_file(workspace, content, origins[0].source, origins[0].file)
         elif pipeline:
             raise UnknownTarget("No pipeline has that id. Leave it out for a new pipeline, or find it with search.")
-        source, stale_after = files.source.name, workspace.settings.stale_after
-        return review_files(workspace, files, False, False, lambda tx, change: diff(tx, change, source, stale_after))
+        source, settings = files.source.name, workspace.settings
+        return review_files(workspace, files, False, False, lambda tx, change: diff(tx, change, source, settings))
 
 
 def page_text(store: Store) -> str:

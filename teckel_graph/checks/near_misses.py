@@ -1,4 +1,4 @@
-"""Finds locations that differ as a slip of the hand would make them, without comparing every pair."""
+"""Finds locations, or other names, that differ as a slip of the hand would make them, without comparing every pair."""
 
 from __future__ import annotations
 

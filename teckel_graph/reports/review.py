@@ -113,6 +113,8 @@ def _findings(result: Diff) -> Iterator[_HeadlinePart]:
         more = f", and {counted(len(changes) - 1, 'more data change')}" if len(changes) > 1 else ""
         words, formula = summary(widest)
         yield _HeadlinePart(counted(len(changes), "data change"), f"Data changes: {words}", formula, reaches + more)
+    if unconfirmed := [gap for gap in result["gaps"] if gap["kind"] == "unconfirmed-column"]:
+        yield _HeadlinePart("a column that it reads may not exist", f"Not confirmed: {unconfirmed[0]['message']}")
 
 
 def _sections(result: Diff) -> dict[str, list[_Item]]:

@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 
 from teckel_graph.checks.violations import listed
 from teckel_graph.graph import (
     ASSET,
     COLUMN,
-    DECLARES,
     DEPENDS_ON,
     DERIVED_FROM,
     EXPOSURE,
-    PIPELINE,
     UNKNOWN_COLUMNS,
-    USES,
     Edge,
     Node,
     definition_of,
-    owner_of,
     short_name,
 )
 from teckel_graph.model.operation_facts import ALLOW_MISSING_COLUMNS, PAIR_COLUMNS_BY_NAME, STACK_ROWS
-from teckel_graph.questions.columns import declared_tags
+from teckel_graph.review.column_users import names_in, users_of
 from teckel_graph.review.comparison import BreakingChange, Comparison, breaks, may_break, name_of
 from teckel_graph.review.schema_changes import ColumnChange, SchemaChanges, may_be_dropped
-from teckel_graph.sql import parse_expression, parse_query
-from teckel_graph.store.graph_reader import read_nodes
 from teckel_graph.store.view import StoreView
-from teckel_graph.traversal.origins import ANY, COMPUTED, bare_name, feeders
+from teckel_graph.traversal.origins import ANY, bare_name, feeders
 from teckel_graph.traversal.search import search
 
 _DROPS = ("dropped", "maybe_dropped", "dropped_by_some_writers")
@@ -44,9 +37,7 @@ def broken_columns(comparison: Comparison, schemas: SchemaChanges) -> Iterator[B
     for node in reached:
         if comparison.former(node.id) is None:
             continue
-        if node.properties["type"] == "input":
-            yield from _once_computed(comparison, schemas, node)
-        elif node.properties.get("operation") == "join":
+        if node.properties.get("operation") == "join":
             yield from _hidden_sides(comparison, node)
         by_parent = [schemas.of.get(parent, frozenset()) for parent in node.targets(DEPENDS_ON)]
         lost = describe_dropped(change for own in by_parent for change in own)
@@ -111,94 +102,11 @@ def _named_columns(comparison: Comparison, schemas: SchemaChanges, assets: list[
             report, fate = breaks, "does not have"
         else:
             continue
-        for user in _users(after, asset, column):
+        for user in users_of(after, asset, column):
             if user.properties["type"] != "transformation" and _is_left_to_checks(after, asset, column):
                 continue
             reads = f"{name_of(user)} {'reads' if is_sure else 'may read'} the column {name}"
             yield report(user.id, f"{reads}, which {read} {fate}", name)
-
-
-def _once_computed(comparison: Comparison, schemas: SchemaChanges, input_: Node) -> Iterator[BreakingChange]:
-    """Columns that a step used to compute, and that would now have to come from a table whose columns no file lists."""
-    before, after, old = comparison.before, comparison.after, comparison.former(input_.id)
-    had = {bare_name(column) for column in before.columns([old] if old else []).values()}
-    new = [c for c in after.columns([input_]).values() if c.label == COLUMN and bare_name(c) not in had]
-    if not (old and new):
-        return
-    pipelines = (before.overlay.get(place.pipeline) for place in before.places([old.id])[old.id])
-    assets = before.nodes(id_ for pipeline in filter(None, pipelines) for id_ in pipeline.targets(DECLARES)).values()
-    earlier = before.nodes(id_ for asset in assets for id_ in asset.own_column_ids())
-    names = set(map(bare_name, new))
-    was = schemas.before.at_columns(c for c in earlier.values() if c.label == COLUMN and bare_name(c) in names)
-    computed = {bare_name(earlier[id_]) for id_, origins in was.items() if origins == {COMPUTED}}
-    now = schemas.after.at_columns(column for column in new if bare_name(column) in computed)
-    for column in after.nodes(id_ for id_, origins in now.items() if origins and COMPUTED not in origins).values():
-        name, read = column.properties["name"], listed(input_.targets(DEPENDS_ON)) or "its table"
-        for user in _users(after, input_, column):
-            if user is not input_:  # A column that is only declared is said to be there.
-                yield may_break(user.id, f"{name_of(user)} would read {name} from {read}, which may not have it", name)
-
-
-def _users(view: StoreView, asset: Node, column: Node) -> list[Node]:
-    """The first steps that name an input's column. If none does, the input or an output may declare it."""
-    if asset.properties["type"] != "input":
-        return [asset]
-    steps = _steps_naming(view, asset, column)
-    if steps or not _is_only_its_tables(view, asset, column):
-        return steps or [asset]
-    # The table's declaration gave it to this input, which hands it on unread. Later pipelines may name it.
-    users = []
-    for copy in _copies(view, column):
-        holder = view[owner_of(copy.id)]
-        if holder.properties["type"] != "transformation":
-            users += _steps_naming(view, holder, copy) or ([holder] if _is_mentioned(view, holder, copy) else [])
-    return list({user.id: user for user in users}.values())
-
-
-def _is_only_its_tables(view: StoreView, input_: Node, column: Node) -> bool:
-    """Whether an input has a column only because the settings or a schema declare it for the table."""
-    declared = {name.lower() for table in view.parents([input_]).values() for name in declared_tags(table)}
-    return column.properties["name"].lower() in declared and not _is_mentioned(view, input_, column)
-
-
-def _is_mentioned(view: StoreView, input_: Node, column: Node) -> bool:
-    """Whether the text of a pipeline that has this input names the column."""
-    ids = [place.pipeline for place in view.places([input_.id])[input_.id]]
-    stored = read_nodes(view.transaction, (PIPELINE,), [id_ for id_ in ids if id_ not in view.overlay])
-    edges = (edge for id_ in ids for edge in (view.overlay.get(id_) or stored[id_]).edges if edge.target == input_.id)
-    name = column.properties["name"].lower()
-    return any(name in (*e.properties.get("namedColumns", ()), *e.properties.get("bareColumns", ())) for e in edges)
-
-
-def _copies(view: StoreView, column: Node) -> list[Node]:
-    """The columns downstream that hold this one under its name."""
-
-    def namesakes(id_: str) -> list[str]:
-        readers = view.nodes(view.column_readers([id_])[id_]).values()
-        return [node.id for node in readers if node.label == COLUMN and bare_name(node) == bare_name(column)]
-
-    return list(view.nodes(search(namesakes(column.id), namesakes, view.column_readers)).values())
-
-
-def _steps_naming(view: StoreView, asset: Node, column: Node) -> list[Node]:
-    """The first steps after an asset that name one of its columns."""
-    view.read_pipelines_of([asset.id])
-    name, holders, users = bare_name(column), {column.id}, {}
-
-    def passing(id_: str) -> Iterator[str]:
-        for step in view.nodes(view.readers([id_])[id_]).values():
-            if step.properties["type"] != "transformation":
-                continue
-            made = [own for own in view.nodes(step.own_column_ids()).values() if _points_at(own, holders)]
-            holders.update(own.id for own in made if bare_name(own) == name)
-            passes = not holders.isdisjoint(step.properties["columnIds"])
-            if (passes or made or _points_at(step, holders)) and name in _names_in(step):
-                users[step.id] = step
-            elif passes:
-                yield step.id
-
-    search([asset.id], passing)
-    return list(users.values())
 
 
 def _is_left_to_checks(view: StoreView, asset: Node, column: Node) -> bool:
@@ -208,10 +116,6 @@ def _is_left_to_checks(view: StoreView, asset: Node, column: Node) -> bool:
     checks = view.nodes(id_ for own in view.checks(namesakes).values() for id_ in own).values()
     is_sure = _is_sure(asset, column)
     return any(check.properties["stopsRun"] or not is_sure for check in checks)
-
-
-def _points_at(node: Node, columns: set[str]) -> bool:
-    return any(edge.target in columns for edge in node.edges if edge.type in (DERIVED_FROM, USES))
 
 
 def _named_only_here(view: StoreView, asset: Node) -> list[Node]:
@@ -239,7 +143,7 @@ def _dropped_by_some_writers(step: Node, by_parent: Collection[frozenset[ColumnC
     """Another writer keeps the column in the graph, and selecting it leaves no edge, so the step's SQL is read."""
     changes = frozenset().union(*by_parent)
     for name in sorted({change.name for change in changes if change.kind == "dropped_by_some_writers"} - {ANY}):
-        if name in _names_in(step):
+        if name in names_in(step):
             message = f"{name_of(step)} reads the column {name}, which one of its table's writers would drop"
             yield breaks(step.id, message, name)
 
@@ -256,35 +160,13 @@ def _hidden_sides(comparison: Comparison, join: Node) -> Iterator[BreakingChange
 
     for step in after.nodes(search(later_steps(join.id), later_steps) if hidden else []).values():
         read = {parent.properties["name"].lower() for parent in after.parents([step]).values()}
-        for name in sorted(hidden.intersection(_names_in(step)) - read):
+        for name in sorted(hidden.intersection(names_in(step)) - read):
             yield may_break(step.id, f"{name_of(step)} names {name}, whose columns would not reach it", name)
 
 
 def _sides_that_only_filter(join: Node) -> set[str]:
     sides = definition_of(join)["right"]
     return {short_name(side["name"]).lower() for side in sides if side.get("type") in ("left_semi", "left_anti")}
-
-
-def _names_in(step: Node) -> Iterator[str]:
-    """In lower case, all in a step's definition that may name a column: in `kind = 'email'`, that is only `kind`."""
-    definition = definition_of(step)
-    for text in _texts(definition):
-        yield text.lower()
-        if tree := parse_query(text, definition.get("dialect", "spark")) or parse_expression(text):
-            yield from (node.name.lower() for node in tree.walk() if node.key == "identifier")
-        else:
-            yield from re.split(r"\W+", text.lower())
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        # The keys of these two are columns.
-        yield from _texts([*value.values(), *value.get("mappings", ()), *value.get("set", ())])
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
 
 
 def _sources_disagree(step: Node, by_parent: Collection[frozenset[ColumnChange]]) -> bool:

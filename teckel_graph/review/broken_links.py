@@ -76,13 +76,11 @@ def hidden_readers(comparison: Comparison, losing: Sequence[tuple[Node, str]]) -
         if output.properties.get("unlocated"):
             message = f"the location of {name_of(output)} is not resolved, so unknown readers may lose {loss}"
             yield may_break(output.id, message)
-    gaps = list(comparison.gaps((), datasets, timedelta.max))
-    if any(gap["kind"] == "unread-sql" for gap in gaps):
+    if comparison.untraced_code(datasets):
         for output, loss in losing:
-            for gap in comparison.gaps((), output.properties["datasets"], timedelta.max):
-                if gap["kind"] == "unread-sql":
-                    yield may_break(output.id, f"code that is not traced may lose {loss}: {gap['message']}")
-    for gap in gaps:
+            for gap in comparison.untraced_code(output.properties["datasets"]):
+                yield may_break(output.id, f"code that is not traced may lose {loss}: {gap['message']}")
+    for gap in comparison.gaps((), datasets, timedelta.max):
         if gap["kind"] not in ("nested-dataset", "possible-match"):
             continue
         for reader in after.nodes(gap["nodes"]).values():
@@ -98,13 +96,11 @@ def hidden_readers(comparison: Comparison, losing: Sequence[tuple[Node, str]]) -
 
 def untraced_table_readers(comparison: Comparison) -> Iterator[BreakingChange]:
     """The tables whose definition loses a column, while code that is not traced names them."""
-    delta = comparison.delta
-    for id_ in delta.changed:
-        old, new = (declared_tags(graph[id_]).keys() for graph in (delta.before, delta.after))
-        if lost := old - new:
-            for gap in comparison.gaps((), [id_], timedelta.max):
-                if gap["kind"] == "unread-sql":
-                    yield may_break(id_, f"code that is not traced may lose {listed(lost)}: {gap['message']}")
+    before, after = comparison.delta.before, comparison.delta.after
+    for id_ in comparison.delta.changed:
+        if lost := declared_tags(before[id_]).keys() - declared_tags(after[id_]):
+            for gap in comparison.untraced_code([id_]):
+                yield may_break(id_, f"code that is not traced may lose {listed(lost)}: {gap['message']}")
 
 
 def _gains_writer(comparison: Comparison, dataset: str) -> bool:

@@ -13,8 +13,9 @@ from teckel_graph.results import Gap
 from teckel_graph.review.matching import former_ids
 from teckel_graph.review.results import Verdict
 from teckel_graph.store.cypher_queries import CypherQueries
-from teckel_graph.store.gaps import find_gaps
+from teckel_graph.store.gaps import find_gaps, unread_code_gaps
 from teckel_graph.store.memory_queries import MemoryQueries
+from teckel_graph.store.queries import GraphQueries
 from teckel_graph.store.view import StoreView
 
 
@@ -58,10 +59,17 @@ class Comparison:
         return list(self.after.nodes(self._successors.get(id_, ()) if id_ in self._gone else [id_]).values())
 
     def gaps(self, affected: Collection[str], datasets: Collection[str], stale_after: timedelta) -> list[Gap]:
-        """Why an answer about what lies downstream may be incomplete. Over an empty store, the delta is all."""
+        """Why an answer about what lies downstream may be incomplete."""
+        return find_gaps(self._queries(), affected, datasets, stale_after)
+
+    def untraced_code(self, datasets: Collection[str]) -> list[Gap]:
+        """The gaps for SQL that was not traced, and that may read one of these tables."""
+        return [gap for gap in unread_code_gaps(self._queries(), (), datasets) if gap["kind"] == "unread-sql"]
+
+    def _queries(self) -> GraphQueries:
+        """Over an empty store, the delta is all that there is."""
         transaction = self.after.transaction
-        queries = CypherQueries(transaction) if transaction.state.get("revision") else MemoryQueries(self.delta.after)
-        return find_gaps(queries, affected, datasets, stale_after)
+        return CypherQueries(transaction) if transaction.state.get("revision") else MemoryQueries(self.delta.after)
 
 
 def name_of(node: Node) -> str:

@@ -14,7 +14,9 @@ from teckel_graph.review.owners import find_hits, owners_to_tell
 from teckel_graph.review.picture import reach
 from teckel_graph.review.results import VERDICTS, DataChange, Diff, EditInWords, Reason, Verdict
 from teckel_graph.review.tag_spreads import tag_spreads
+from teckel_graph.review.unconfirmed_columns import unconfirmed_columns, unconfirmed_gaps
 from teckel_graph.review.verdict import breaking_changes, schema_changes
+from teckel_graph.settings import Settings
 from teckel_graph.store.database import Transaction
 from teckel_graph.store.gaps import unresolved_gap
 from teckel_graph.store.places import located
@@ -25,7 +27,7 @@ from teckel_graph.traversal.assets import downstream
 from teckel_graph.traversal.lookup import Place
 
 
-def diff(transaction: Transaction, proposal: Proposal, source: str, stale_after: timedelta) -> Diff:
+def diff(transaction: Transaction, proposal: Proposal, source: str, settings: Settings) -> Diff:
     delta = proposal.delta
     comparison = Comparison(StoreView(transaction), delta)
     before, after = comparison.before, comparison.after
@@ -33,7 +35,8 @@ def diff(transaction: Transaction, proposal: Proposal, source: str, stale_after:
     retagged = tag_changes(delta, (ASSET, DATASET, EXPOSURE))
     retagged_columns = tag_changes(delta, COLUMN_LABELS)
     schemas = schema_changes(comparison)
-    breaking = list(breaking_changes(comparison, schemas, proposal)) if changes else []
+    unconfirmed = list(unconfirmed_columns(comparison, schemas, settings.unconfirmed_columns == "unknown"))
+    breaking = breaking_changes(comparison, schemas, proposal, unconfirmed) if changes else []
     data = DataComparison(before, after, delta)
     data_changes = _data_changes(after, data, breaking)
     spreads = tag_spreads(comparison)
@@ -50,6 +53,9 @@ def diff(transaction: Transaction, proposal: Proposal, source: str, stale_after:
     consumers = {
         id_ for node in (before.nodes(exposures) | after.nodes(exposures)).values() for id_ in after.consumers(node)
     }
+
+    touched = {*altered, *affected}
+    datasets = [id_ for id_ in touched if not places.get(id_)]
 
     reasons = _reasons(breaking, places)
     least: Verdict = "safe" if changes else "none"
@@ -70,12 +76,7 @@ def diff(transaction: Transaction, proposal: Proposal, source: str, stale_after:
         "pipelines": sorted(consumers.union(place.pipeline for id_ in affected for place in places[id_])),
         "exposures": exposures,
         "owners": owners_to_tell(comparison, hits),
-        "gaps": _gaps(
-            comparison,
-            {*altered, *affected},
-            [id_ for id_ in {*altered, *affected} if not places.get(id_)],
-            stale_after,
-        ),
+        "gaps": [*_gaps(comparison, touched, datasets, settings.stale_after), *unconfirmed_gaps(unconfirmed)],
         "diagnostics": messages(proposal.diagnostics),
     }
 

@@ -13,6 +13,7 @@ from teckel_graph.review.comparison import BreakingChange, Comparison, breaks, m
 from teckel_graph.review.failures import failures
 from teckel_graph.review.moved_names import moved_names
 from teckel_graph.review.schema_changes import SchemaChanges
+from teckel_graph.review.unconfirmed_columns import UnconfirmedColumn, doubtful_columns
 from teckel_graph.store import source_settings
 from teckel_graph.sync.catalog import PipelineCatalog
 from teckel_graph.sync.plan import plan
@@ -26,9 +27,11 @@ def schema_changes(comparison: Comparison) -> SchemaChanges:
     return SchemaChanges(comparison, _reshaped(comparison))
 
 
-def breaking_changes(comparison: Comparison, schemas: SchemaChanges, proposal: Proposal) -> list[BreakingChange]:
+def breaking_changes(
+    comparison: Comparison, schemas: SchemaChanges, proposal: Proposal, unconfirmed: list[UnconfirmedColumn]
+) -> list[BreakingChange]:
     """All that breaks, or may. Where a step surely breaks on a column, a doubt about that column is left out."""
-    found = list(_all_breaking_changes(comparison, schemas, proposal))
+    found = [*_all_breaking_changes(comparison, schemas, proposal), *doubtful_columns(unconfirmed)]
     broken = {(item.node, item.column) for item in found if item.verdict == "breaking" and item.column}
     return [item for item in found if item.verdict == "breaking" or (item.node, item.column) not in broken]
 

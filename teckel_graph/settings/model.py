@@ -106,6 +106,7 @@ class Settings:
     column_tags: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     protected_tags: tuple[str, ...] = ()
     stale_after: timedelta = timedelta(days=7)
+    unconfirmed_columns: Literal["gap", "unknown"] = "gap"
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     server: ServerSettings | None = None
     environments: Mapping[str, Environment] = field(default_factory=dict)

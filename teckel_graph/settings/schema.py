@@ -23,7 +23,7 @@ from teckel_graph.settings.model import RULE_NAMES
 
 # In TOML a key belongs to the last [table] above it, which is easily overlooked.
 MOVE_UP = dict.fromkeys(
-    ("source", "base", "masking_functions", "protected_tags", "stale_after"),
+    ("source", "base", "masking_functions", "protected_tags", "stale_after", "unconfirmed_columns"),
     "move it above the first [table] of the file",
 ) | {"overlay": "move it right below [env.NAME]"}
 _COLUMN_TAGS_EXAMPLE = 'write it like "s3://lake/t" = { email = ["pii"] }'
@@ -234,6 +234,7 @@ TOP_KEYS: dict[str, CoreSchema] = {
     "masking_functions": _TEXTS,
     "protected_tags": _TAGS,
     "stale_after": parsed_by(_duration),
+    "unconfirmed_columns": _one_of("gap", "unknown"),
     **_OVERRIDABLE_KEYS,
     "env": dict_schema(_ENVIRONMENT_NAME, _table(ENVIRONMENT_KEYS)),
     "policy": list_schema(_table(POLICY_KEYS, required=["name"]), strict=True),

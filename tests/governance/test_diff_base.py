@@ -181,3 +181,37 @@ def test_a_table_may_not_drop_a_column_that_untraced_code_could_read():
         ["postgres://h:5432/d.public.t"],
     )
     assert "None" not in cli("diff", ".", "--base", "HEAD").out
+
+
+def filtering_on(column):
+    first = step("first", "where", {"from": "raw", "filter": f"{column} > 0"})
+    made = select("made", "first", "id", "email", "id * 2 as twice")
+    return pipeline("a", reads("raw", "s3://l/raw"), first, made, writes("made", T))
+
+
+@pytest.mark.parametrize(
+    ("column", "others", "verdict", "unconfirmed"),
+    [
+        ("phone", [], "safe", ["s3://l/raw"]),
+        ("phone", [reader("b", "phone", path="s3://l/raw")], "safe", []),
+        ("emial", [], "unknown", []),
+        ("twice", [], "unknown", []),
+    ],
+    ids=["a new name", "another pipeline reads it", "a misspelling", "only a later step computes it"],
+)
+def test_a_column_that_no_file_shows_a_raw_table_to_have(column, others, verdict, unconfirmed):
+    committed(filtering_on("id"), *others)
+    files(filtering_on(column))
+    result = diff(".", base="HEAD")
+    assert result["verdict"] == verdict, result["reasons"]
+    assert [gap["id"] for gap in result["gaps"] if gap["kind"] == "unconfirmed-column"] == unconfirmed
+
+
+def test_an_unconfirmed_column_is_in_the_headline_and_a_setting_makes_it_unknown():
+    committed(producer("id", "email"))
+    files(producer("id", "email", "phone"))
+    assert "phone" in first_line()
+    files(settings='unconfirmed_columns = "unknown"')
+    assert [(r["verdict"], r["node"], r["column"]) for r in diff(".", base="HEAD")["reasons"]] == [
+        ("unknown", urn("made"), "phone")
+    ]

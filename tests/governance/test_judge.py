@@ -20,7 +20,7 @@ def test_every_column_that_differs_is_reported(done):
 
 def test_every_run_that_fails_was_breaking_or_unknown(done):
     assert sum(trial.failure is not None for trial in done) >= 3
-    assert [(trial.seed, trial.kind, trial.failure) for trial in done if trial.fails_unannounced] == []
+    assert [(trial.seed, trial.kind, trial.failure) for trial in done if trial.fails_though_safe] == []
 
 
 def test_the_judge_sees_columns_that_keep_their_values_and_pair_them_otherwise():

@@ -23,12 +23,13 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--edits", type=int, default=600)
 parser.add_argument("--seed", type=int, default=0, help="the seed of the first project")
 parser.add_argument("--needless", action="store_true", help="also print the edits that were reported needlessly")
+parser.add_argument("--unconfirmed-columns", choices=["unknown", "gap"], default="unknown", help="the setting to use")
 options = parser.parse_args()
 done = []
 with TemporaryDirectory() as folder:
-    for trial in islice(trials(Path(folder), options.seed), options.edits):
+    for trial in islice(trials(Path(folder), options.seed, options.unconfirmed_columns), options.edits):
         done.append(trial)
-        if trial.fails_unannounced:
+        if trial.fails_though_safe:
             show(trial, f"FAILS: {trial.failure}")
         elif trial.failure is None and trial.missed:
             show(trial, f"MISSED among {sorted(trial.missed)}")
@@ -36,4 +37,4 @@ with TemporaryDirectory() as folder:
             show(trial, f"NEEDLESS: {sorted(trial.reported)}")
 for name, figure in figures(done).items():
     print(f"{figure:6,}  {name}")
-raise SystemExit(any(trial.fails_unannounced or (trial.missed and not trial.failure) for trial in done))
+raise SystemExit(any(trial.fails_though_safe or (trial.missed and not trial.failure) for trial in done))

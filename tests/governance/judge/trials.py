@@ -2,16 +2,14 @@
 
 import copy
 import random
-import re
 import subprocess
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 
 import teckel_graph
-from tests.governance.judge.edits import COLUMN, EDITS
-from tests.governance.judge.generator import RAW_COLUMNS, RAW_TABLES, Generator, random_tables
+from tests.governance.judge.edits import EDITS
+from tests.governance.judge.generator import RAW_COLUMNS, Generator, random_tables
 from tests.governance.judge.interpreter import Interpreter, RunFails
 from tests.support.pipelines import save
 
@@ -29,7 +27,6 @@ class Trial:
     after: dict
     result: dict
     failure: str | None = None
-    lacks_raw_column: bool = False
     differing: set = field(default_factory=set)
     reported: set = field(default_factory=set)
     missed: set = field(default_factory=set)
@@ -38,51 +35,37 @@ class Trial:
     def fails_though_safe(self):
         return self.failure is not None and self.result["verdict"] not in ("breaking", "unknown")
 
-    @property
-    def fails_unannounced(self):
-        """No file lists all the columns of a raw table, so none can show that it lacks one."""
-        return self.fails_though_safe and not self.lacks_raw_column
 
-
-def trials(folder, first_seed=0):
+def trials(folder, first_seed=0, unconfirmed_columns="unknown"):
     """Trials without end. Each seed makes one project, in a git repository under `folder`, and edits of it."""
     for seed in count(first_seed):
         rng, project = random.Random(seed), folder / str(seed)
         documents = Generator(rng).pipelines()
         interpreters = [Interpreter(random_tables(rng)) for _ in range(TABLE_SETS)]
         old_runs = [interpreter.run(documents) for interpreter in interpreters]
-        commit(project, documents)
+        commit(project, documents, unconfirmed_columns)
         for _ in range(EDITS_PER_PROJECT):
             kind, number, edited = random_edit(rng, documents)
             save(project / f"p{number}.yaml", edited)
-            trial = Trial(seed, kind, documents[number], edited, teckel_graph.diff(project, base="HEAD"))
+            trial = Trial(seed, kind, documents[number], edited, review(project))
             save(project / f"p{number}.yaml", documents[number])
             try:
                 for interpreter, old in zip(interpreters, old_runs, strict=True):
                     compare(trial, old, interpreter.run([*documents[:number], edited, *documents[number + 1 :]]))
             except RunFails as error:
                 trial.failure = str(error)
-                trial.lacks_raw_column = is_lack_of_raw_column(
-                    error, [*documents[:number], edited, *documents[number + 1 :]]
-                )
             yield trial
 
 
-def is_lack_of_raw_column(error, documents):
-    """Whether the pipelines run once a raw table has a column that the error names."""
-    for name in set(re.findall(COLUMN, str(error))) - set(RAW_COLUMNS):
-        for path in RAW_TABLES:
-            tables = random_tables(random.Random(0))
-            tables[path] = [*RAW_COLUMNS, name], [[*row, 1] for row in tables[path][1]]
-            with suppress(RunFails):
-                Interpreter(tables).run(documents)
-                return True
-    return False
+def review(project):
+    with teckel_graph.open_store(config=project / "teckel-graph.toml") as store:
+        return teckel_graph.diff(project, base="HEAD", store=store)
 
 
-def commit(project, documents):
+def commit(project, documents, unconfirmed_columns):
     for number, document in enumerate(documents):
         save(project / f"p{number}.yaml", document)
+    (project / "teckel-graph.toml").write_text(f'unconfirmed_columns = "{unconfirmed_columns}"')
     for command in (["init"], ["add", "."], ["commit", "-m", "base"]):
         identity = ["-c", "user.name=Judge", "-c", "user.email=judge@example.org"]
         subprocess.run(["git", *identity, *command], cwd=project, check=True, capture_output=True)
@@ -126,10 +109,7 @@ def figures(done):
     return {
         "edits": len(done),
         "runs that failed": len(done) - len(ran),
-        "  of which were safe, and named a column that a raw table lacks": sum(
-            trial.fails_though_safe and trial.lacks_raw_column for trial in done
-        ),
-        "  of which were safe, with another cause": sum(trial.fails_unannounced for trial in done),
+        "  of which were safe": sum(trial.fails_though_safe for trial in done),
         "runs that worked, though breaking": sum(trial.result["verdict"] == "breaking" for trial in ran),
         "runs that worked, though unknown": sum(trial.result["verdict"] == "unknown" for trial in ran),
         "edits that changed an output": len(ran) - len(same),
