@@ -25,7 +25,7 @@ from teckel_graph.serving.limits import BODY_BYTES, TOOL_ANSWER_BYTES
 from teckel_graph.serving.tools import bounded
 from tests.openlineage.support import dataset, event
 from tests.serving.conftest import READ_TOKEN, WRITE_TOKEN, serving
-from tests.support.neo4j import run
+from tests.support.neo4j import address_of, private_server, run
 from tests.support.pipelines import copy, save
 from tests.support.product import affected, cli, snapshot
 from tests.viewing.chromium import find_chromium, launched
@@ -161,6 +161,23 @@ def test_events_share_commits_fail_alone_and_survive_a_kill(empty_neo4j):
     assert refused == {3: "E-X-EVENT", 5: "E-X-UNTAG"}
     assert {f"s3://lake/t{number}" for number in range(16) if number not in refused} <= affected("/raw")
     assert run(empty_neo4j, "MATCH (store:TeckelStore) RETURN store.revision")[0][0] < 2 + 14
+
+
+@pytest.mark.slow
+def test_it_needs_no_restart_when_neo4j_has_one(tmp_path):
+    neo4j = private_server(tmp_path / "neo4j")
+    try:
+        with serving(address_of(neo4j.start())) as server:
+            assert server.post_event(event(["a"], ["b"], name="first")).ok
+            neo4j.stop()
+            assert server.get("sources").status_code == 503
+            assert server.post_event(event(["b"], ["lost"], name="refused")).status_code == 503
+            neo4j.start()
+            assert server.post_event(event(["b"], ["c"], name="second")).ok
+            reached = server.get("impact", target="s3://lake/a").json()["nodes"]
+            assert {node["id"] for node in reached if node["type"] == "dataset"} == {"s3://lake/b", "s3://lake/c"}
+    finally:
+        neo4j.stop()
 
 
 def test_a_real_mcp_client_calls_each_tool(server, examples):
