@@ -90,7 +90,7 @@ def _column_details(delta: Delta) -> dict[str, list[str]]:
     details: dict[str, list[str]] = defaultdict(list)
     if not delta.before:
         return details
-    for id_ in (*delta.added, *delta.removed, *delta.changed):
+    for id_ in (*delta.added, *sorted(delta.removed), *delta.changed):  # Neo4j gives stored nodes in no order
         old, new = delta.before.get(id_), delta.after.get(id_)
         node = new or delta.before[id_]
         if node.label != COLUMN or (asset := owner_of(id_)) not in delta.before or asset not in delta.after:

@@ -36,20 +36,26 @@ _RowsByLabels = dict[str, list[Any]]
 
 
 def apply(transaction: Transaction, delta: Delta) -> None:
-    added = [delta.after[id_] for id_ in delta.added]
-    changed = [(delta.before[id_], delta.after[id_]) for id_ in delta.changed]
-    edges = _EdgeChanges()
+    added, removed = [delta.after[id_] for id_ in delta.added], [delta.before[id_] for id_ in delta.removed]
+    nodes, edges = _NodeUpdates(), _EdgeChanges()
     for node in added:
         edges.add(node, [], node.edges)
-    for _, node in changed:
-        edges.add(node, *delta.edge_changes(node.id))
+    for id_ in delta.changed:
+        nodes.add(delta.before[id_], delta.after[id_])
+        edges.add(delta.after[id_], *delta.edge_changes(id_))
 
+    # An asset may come to show another node for one of its columns. So columns gain first of all, and lose last.
+    _write(transaction, "store/update-nodes", nodes.gaining_columns)
     _create_nodes(transaction, added)
     edges.create(transaction)
-    _update_nodes(transaction, changed)
+    _write(transaction, "store/update-nodes", nodes.others)
+    _write(transaction, "store/relabel-assets", nodes.relabelled)
     _write(transaction, "store/update-edges", edges.updated)
+    _unlink_nodes(transaction, removed)
     _write(transaction, "store/delete-edges", edges.lost)
-    _delete_nodes(transaction, [delta.before[id_] for id_ in delta.removed])
+    _write(transaction, "store/delete-edges", edges.lost_owning)
+    _delete_nodes(transaction, removed)
+    _write(transaction, "store/update-nodes", nodes.losing_columns)
 
 
 def _create_nodes(transaction: Transaction, nodes: list[Node]) -> None:
@@ -60,53 +66,24 @@ def _create_nodes(transaction: Transaction, nodes: list[Node]) -> None:
     _write(transaction, "store/create-nodes", rows)
 
 
-def _update_nodes(transaction: Transaction, changed: list[tuple[Node, Node]]) -> None:
-    """An asset may come to show another node for one of its columns. So columns gain before assets change, and lose
-    after that."""
-    gaining: _RowsByLabels = defaultdict(list)
-    others: _RowsByLabels = defaultdict(list)
-    relabelled: _RowsByLabels = defaultdict(list)
-    losing: _RowsByLabels = defaultdict(list)
-    for old, new in changed:
-        if new.label in COLUMN_LABELS:
-            between = _with_gains(old.properties, new.properties)
-            updates = [(gaining, old.properties, between), (losing, between, new.properties)]
-        else:
-            updates = [(others, old.properties, new.properties)]
-        for rows, before, after in updates:
-            if changes := {key: value for key, (_, value) in differences(before, after).items()}:
-                rows[new.label].append(_row(new, changes))
-        if new.label == ASSET and old.properties.get("type") != new.properties["type"]:
-            relabelled[ASSET_LABELS[new.properties["type"]]].append(new.id)
-    _write(transaction, "store/update-nodes", gaining)
-    _write(transaction, "store/update-nodes", others)
-    _write(transaction, "store/relabel-assets", relabelled)
-    _write(transaction, "store/update-nodes", losing)
-
-
-def _with_gains(old: Mapping[str, Any], new: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A column's new properties, while it still has the tags that it had, and stands for the names that it did."""
-    between = dict(new)
-    for key in ("tags", "allTags", "readerTags"):
-        if isinstance(old.get(key), list) and not set(old[key]).issubset(new.get(key, ())):
-            between[key] = sorted({*map(str, old[key]), *new.get(key, ())})
-    if "except" in new and isinstance(old.get("except"), list):
-        between["except"] = [name for name in new["except"] if name in old["except"]]
-    return between
+def _unlink_nodes(transaction: Transaction, nodes: list[Node]) -> None:
+    for label, own in _by_label(nodes).items():
+        counts = {node.id: count for node in own if (count := sum(e.type not in _OWNING_EDGES for e in node.edges))}
+        slots = {"labels": label}
+        transaction.write_rows("store/unlink-nodes", list(counts), list(counts.values()), slots, kept=_OWNING_EDGES)
 
 
 def _delete_nodes(transaction: Transaction, nodes: list[Node]) -> None:
+    for label, own in _by_label(nodes).items():
+        weights = [weight_of(node.properties) + sum(e.type in _OWNING_EDGES for e in node.edges) for node in own]
+        transaction.write_rows("store/delete-nodes", [node.id for node in own], weights, {"labels": label})
+
+
+def _by_label(nodes: list[Node]) -> dict[str, list[Node]]:
     by_label = defaultdict(list)
     for node in sorted(nodes, key=_depth):
         by_label[node.label].append(node)
-    for label, own in by_label.items():
-        counts = {node.id: count for node in own if (count := sum(e.type not in _OWNING_EDGES for e in node.edges))}
-        transaction.write_rows(
-            "store/unlink-nodes", list(counts), list(counts.values()), {"labels": label}, kept=_OWNING_EDGES
-        )
-    for label, own in by_label.items():
-        weights = [weight_of(node.properties) + sum(e.type in _OWNING_EDGES for e in node.edges) for node in own]
-        transaction.write_rows("store/delete-nodes", [node.id for node in own], weights, {"labels": label})
+    return by_label
 
 
 def _depth(node: Node) -> int:
@@ -123,12 +100,48 @@ def _write(transaction: Transaction, name: str, rows_by_labels: _RowsByLabels) -
         transaction.write_rows(name, rows, slots={"labels": labels})
 
 
+class _NodeUpdates:
+    """The rows that change nodes, by label."""
+
+    def __init__(self) -> None:
+        self.gaining_columns: _RowsByLabels = defaultdict(list)
+        self.losing_columns: _RowsByLabels = defaultdict(list)
+        self.others: _RowsByLabels = defaultdict(list)
+        self.relabelled: _RowsByLabels = defaultdict(list)
+
+    def add(self, old: Node, new: Node) -> None:
+        if new.label in COLUMN_LABELS:
+            between = _with_gains(old.properties, new.properties)
+            updates = [(self.gaining_columns, old.properties, between), (self.losing_columns, between, new.properties)]
+        else:
+            updates = [(self.others, old.properties, new.properties)]
+        for rows, before, after in updates:
+            if changes := {key: value for key, (_, value) in differences(before, after).items()}:
+                rows[new.label].append(_row(new, changes))
+        if new.label == ASSET and old.properties.get("type") != new.properties["type"]:
+            self.relabelled[ASSET_LABELS[new.properties["type"]]].append(new.id)
+
+
+def _with_gains(old: Mapping[str, Any], new: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A column's new properties, while it keeps the tags that it had, the names that it stood for, and being traced."""
+    between = dict(new)
+    for key in ("tags", "allTags", "readerTags"):
+        if isinstance(old.get(key), list) and not set(old[key]).issubset(new.get(key, ())):
+            between[key] = sorted({*map(str, old[key]), *new.get(key, ())})
+    if "except" in new and isinstance(old.get("except"), list):
+        between["except"] = [name for name in new["except"] if name in old["except"]]
+    if "inferred" not in old:
+        between.pop("inferred", None)
+    return between
+
+
 class _EdgeChanges:
-    """The rows of the edges that are `updated` or `lost`, by the label that they leave, and the new edges."""
+    """The rows of the edges that are updated or lost, by the label that they leave, and the new edges."""
 
     def __init__(self) -> None:
         self.updated: _RowsByLabels = defaultdict(list)
         self.lost: _RowsByLabels = defaultdict(list)
+        self.lost_owning: _RowsByLabels = defaultdict(list)
         self._new: dict[tuple[str, str, str], _NewEdges] = defaultdict(_NewEdges)
 
     def add(self, node: Node, lost: Iterable[Edge], gained: Iterable[Edge]) -> None:
@@ -139,8 +152,8 @@ class _EdgeChanges:
                 self.updated[node.label].append([node.id, *edge.key, edge.properties])
             else:
                 self._new[node.label, edge.type, edge.target_label].add(node.id, edge)
-        if lost_keys:
-            self.lost[node.label] += ([node.id, *key] for key in lost_keys)
+        for key in lost_keys:
+            (self.lost_owning if key[0] in _OWNING_EDGES else self.lost)[node.label].append([node.id, *key])
 
     def create(self, transaction: Transaction) -> None:
         for from_label, edge_type, to_label in sorted(self._new, key=lambda kind: kind[1] not in _OWNING_EDGES):
