@@ -143,7 +143,7 @@ def _scope(store: Store | None, namespace: str | None, pipeline: str | None) -> 
     from teckel_graph.store.scope import read_scope
 
     with using(store) as workspace:
-        return workspace.database.read(lambda transaction: read_scope(transaction, namespace, pipeline))
+        return workspace.database.read_finished(lambda transaction: read_scope(transaction, namespace, pipeline))
 
 
 @contextmanager

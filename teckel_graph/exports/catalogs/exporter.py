@@ -51,7 +51,7 @@ class CatalogExporter:
             return sorted(ids), frozenset(source_records(transaction))
 
         self._database = database
-        self._pipelines, sources = database.read(read)
+        self._pipelines, sources = database.read_finished(read)
         self._is_whole = namespace is None and pipeline is None
         self.selection = ExportFilter(sources, namespace, None if pipeline is None else self._pipelines[0])
 
@@ -68,7 +68,7 @@ class CatalogExporter:
             ids.update(id_ for record in own for key in record.tables for id_ in by_table.get(key, ()))
             return read_entities(transaction, ids, {id_: same for same in by_table.values() for id_ in same})
 
-        return self._database.read(read)
+        return self._database.read_finished(read)
 
     def document(self, catalog: Catalog) -> Any:
         """A file cannot ask the catalog, so it takes every table that the settings map to be there."""
@@ -92,7 +92,7 @@ class CatalogExporter:
 
     @cached_property
     def _all_entities(self) -> Entities:
-        return entities_of(self._database.read(read_graph))
+        return entities_of(self._database.read_finished(read_graph))
 
 
 def _datasets(entities: Entities) -> list[str]:
