@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import threading
+import time
 from concurrent.futures import Future
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from teckel_graph.api import texts
@@ -12,6 +14,8 @@ from teckel_graph.api.store import Store
 from teckel_graph.diagnostics import InvalidInput
 from teckel_graph.serving.errors import RefusedRequest
 from teckel_graph.serving.limits import BODY_BYTES, EVENTS_IN_A_COMMIT, WAITING_EVENTS
+
+_LONGEST_WAIT = 0.25  # seconds
 
 
 class _WaitingEvent(NamedTuple):
@@ -44,15 +48,28 @@ class EventWriter:
         return committed
 
     def _run(self) -> None:
-        batch: list[_WaitingEvent] = []
-        while event := self._waiting.get():
-            batch.append(event)
-            is_full = len(batch) == EVENTS_IN_A_COMMIT or sum(len(event.line) for event in batch) > BODY_BYTES
-            if is_full or self._waiting.empty():
-                self._commit(batch)
-                batch = []
-        if batch:
+        clients, patience = 1, 0.0
+        while batch := self._next_batch(clients, patience):
+            start = time.monotonic()
             self._commit(batch)
+            # Those who were just answered may post again at once. Without a wait for them, clients would fall into two
+            # groups that take turns, and there would be twice as many commits.
+            clients, patience = len(batch) + self._waiting.qsize(), min((time.monotonic() - start) / 2, _LONGEST_WAIT)
+
+    def _next_batch(self, clients: int, patience: float) -> list[_WaitingEvent]:
+        """The waiting events. If fewer than `clients` have posted, the others get `patience` seconds to do so."""
+        batch: list[_WaitingEvent] = []
+        deadline, size = time.monotonic() + patience, 0
+        with suppress(Empty):
+            while len(batch) < EVENTS_IN_A_COMMIT and size <= BODY_BYTES:
+                wait = max(deadline - time.monotonic(), 0) if len(batch) < clients else 0
+                event = self._waiting.get(timeout=wait if batch else None)
+                if event is None:
+                    self._waiting.put(None)  # It ends the next call too.
+                    break
+                batch.append(event)
+                size += len(event.line)
+        return batch
 
     def _commit(self, batch: list[_WaitingEvent]) -> None:
         try:
