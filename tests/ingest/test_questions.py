@@ -11,9 +11,9 @@ from teckel_graph.model.operation_facts import ONLY_NAME_COLUMNS
 from teckel_graph.results import ShownColumn, ShownNode
 from teckel_graph.store import cypher
 from teckel_graph.store.connection import Connection
-from tests.quality.support import check, suite
+from tests.quality.support import checked_pipeline
 from tests.support.neo4j import run
-from tests.support.pipelines import copy, pipeline, reads, save, writes
+from tests.support.pipelines import copy, save
 from tests.support.product import affected, cli
 
 CUSTOMERS = "teckel://shop.crm/raw_customers"
@@ -42,8 +42,7 @@ def test_every_unbounded_traversal_prunes(examples, empty_neo4j):
 
 def test_every_question_answers_when_pasted_with_its_own_parameters(examples, empty_neo4j):
     teckel_graph.ingest(save("loose.yaml", copy("loose", "teckel://nobody/table", "${SOMEWHERE}")))
-    checked = reads("t", "s3://lake/checked"), writes("t", "s3://lake/out"), suite("t", check("completeness", "id"))
-    teckel_graph.ingest(save("checked.yaml", pipeline("checked", *checked)))
+    teckel_graph.ingest(save("checked.yaml", checked_pipeline()))
     for name in cypher.questions():
         parameters = re.search(r"^// :param (\{.*\})$", cypher.text(name), re.MULTILINE)
         [[values]] = run(empty_neo4j, f"RETURN {parameters[1] if parameters else '{}'}")

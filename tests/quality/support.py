@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.support.pipelines import save
+from tests.support.pipelines import pipeline, reads, save, writes
 
 
 def suite(target, *checks, name="rules", **more):
@@ -15,6 +15,12 @@ def check(kind, column=None, **more):
 
 def refers(column, asset, other, **more):
     return check("referential", column, reference={"asset": asset, "column": other}, **more)
+
+
+def checked_pipeline():
+    """A copy of a table with one check, for tests that need the store to hold any check."""
+    checks = suite("t", check("completeness", "id"))
+    return pipeline("checked", reads("t", "s3://lake/checked"), writes("t", "s3://lake/out"), checks)
 
 
 def saved(folder, *documents):

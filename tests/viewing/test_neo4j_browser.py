@@ -11,9 +11,9 @@ import teckel_graph
 from teckel_graph import connect
 from teckel_graph.store import cypher
 from teckel_graph.store.saved_queries import saved_query
-from tests.quality.support import check, suite
+from tests.quality.support import checked_pipeline
 from tests.support.neo4j import private_server, run
-from tests.support.pipelines import copy, pipeline, reads, save, writes
+from tests.support.pipelines import copy, save
 from tests.support.product import affected
 from tests.viewing.chromium import confine
 
@@ -85,8 +85,7 @@ def managed_examples(examples, empty_neo4j, monkeypatch):
 
 def test_it_draws_the_target_and_each_saved_query_agrees_with_its_command(managed_examples, context):
     teckel_graph.ingest(save("loose.yaml", copy("loose", "teckel://nobody/table", "${SOMEWHERE}")))
-    checked = reads("t", "s3://lake/checked"), writes("t", "s3://lake/out"), suite("t", check("completeness", "id"))
-    teckel_graph.ingest(save("checked.yaml", pipeline("checked", *checked)))
+    teckel_graph.ingest(save("checked.yaml", checked_pipeline()))
     link = teckel_graph.db_browser("customers", save="saved")
     assert link["served"]
     assert Path(link["password_file"]).read_text().strip() not in link["url"]

@@ -21,8 +21,8 @@ from tests.exports.catalogs.support import (
     assert_shows_the_store,
     awkward_pipelines,
 )
-from tests.quality.support import check, suite
-from tests.support.pipelines import pipeline, reads, save, writes
+from tests.quality.support import checked_pipeline
+from tests.support.pipelines import save
 
 # Only the models of openmetadata-ingestion are needed, and they need little of what it requires.
 _INSTALLS = (
@@ -54,8 +54,7 @@ def judge():
 def two_pushes(target):
     """The calls of a push of the examples and of awkward text, and of another after a removal; and the file."""
     teckel_graph.ingest(save("odd.yaml", *awkward_pipelines()))
-    checked = reads("t", "s3://lake/checked"), writes("t", "s3://lake/out"), suite("t", check("completeness", "id"))
-    teckel_graph.ingest(save("checked.yaml", pipeline("checked", *checked)))
+    teckel_graph.ingest(save("checked.yaml", checked_pipeline()))
     document = teckel_graph.export_for(target)
     with STAND_INS[target]() as catalog:
         teckel_graph.push_to(target, catalog.url)
