@@ -1,4 +1,4 @@
-"""Clocks. As a program, it runs one ingest, and prints the seconds that it spent writing and its peak memory."""
+"""Clocks. As a program, it runs one command, and prints the seconds that it spent writing and its peak memory."""
 
 from __future__ import annotations
 
@@ -41,37 +41,49 @@ def call(*command: object, **options: Any) -> str:
 
 
 def timed_ingest(folder: Path) -> Ingest:
+    return timed_command("ingest", ".", "--source", "benchmark", cwd=folder)
+
+
+def timed_command(*arguments: object, cwd: Path) -> Ingest:
     """The whole command, in a process of its own."""
     start = time.perf_counter()
-    output = call(sys.executable, __file__, "ingest", ".", "--source", "benchmark", cwd=folder)
+    output = call(sys.executable, __file__, *arguments, cwd=cwd)
     return Ingest(time.perf_counter() - start, *json.loads(output.splitlines()[-1]))
 
 
-def _ingest() -> None:
+def _command() -> None:
     from teckel_graph.cli import main
+    from teckel_graph.store import writer
     from teckel_graph.store.database import Database
-    from teckel_graph.sync import ingest
 
-    # A write phase runs from the finished plan to the end of its transaction.
-    marks: list[float] = []
-    commit, write = ingest.commit, Database.write
+    # A write phase runs from the finished graph, with its inferred columns, to the end of its last commit.
+    starts: list[float] = []
+    phases: list[float] = []
+    apply, write = writer.apply, Database.write
 
-    def marked_commit(*arguments: Any) -> None:
-        marks.append(-time.perf_counter())
-        commit(*arguments)
+    def marked_apply(*arguments: Any) -> None:
+        starts.append(time.perf_counter())
+        apply(*arguments)
 
     def marked_write(*arguments: Any) -> Any:
+        starts.clear()
         result = write(*arguments)
-        marks.append(time.perf_counter())
+        phases.extend(time.perf_counter() - start for start in starts[:1])
         return result
 
-    ingest.commit, Database.write = marked_commit, marked_write
+    writer.apply, Database.write = marked_apply, marked_write
     try:
         main()
     finally:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
-        print(json.dumps([sum(marks), peak]))
+        print(json.dumps([sum(phases), _peak_megabytes()]))
+
+
+def _peak_megabytes() -> float:
+    # On Linux, `getrusage` would give the peak of the process that started this one, if that is higher.
+    if (status := Path("/proc/self/status")).exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << 20)
 
 
 if __name__ == "__main__":
-    _ingest()
+    _command()

@@ -31,6 +31,7 @@ from teckel_graph.sync.surroundings import read_boundary
 
 # The length of the declarations that are built together. That is some hundreds of usual pipelines.
 PART_CHARACTERS = 1_500_000
+_LEAST_CHARACTERS = 5_000  # a short pipeline may get many columns from the tables that it reads
 
 # Gives the pipelines with these ids, each with the length of its declaration.
 Declarations = Callable[[Collection[str]], Iterable[tuple[Pipeline, int]]]
@@ -51,7 +52,8 @@ def rebuild(
     in_parts: bool = True,
 ) -> Rebuilt:
     """Rebuilds these pipelines, which are all that the store should have. `in_parts` needs the current declarations."""
-    groups = groups_of(declared(ids), settings, PART_CHARACTERS)
+    sized = ((pipeline, max(length, _LEAST_CHARACTERS)) for pipeline, length in declared(ids))
+    groups = groups_of(sized, settings, PART_CHARACTERS)
     builder = _Builder(transaction, declared, settings)
     has_large_group = any(group.size > PART_CHARACTERS for group in groups)
     if in_parts and has_large_group and (right := builder.check_in_parts(groups)):

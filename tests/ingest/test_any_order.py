@@ -1,5 +1,6 @@
 """The one invariant: whatever was ingested, edited and removed before, the graph is that of the pipelines now held."""
 
+import json
 import os
 import random
 from pathlib import Path
@@ -7,13 +8,16 @@ from pathlib import Path
 import pytest
 
 import teckel_graph
+from teckel_graph.store import journal
+from teckel_graph.sync import rebuild
 from tests.ingest.oracle import Oracle
 from tests.support.neo4j import run, wipe
 from tests.support.pipelines import save
 from tests.support.product import snapshot
-from tests.support.random_pipelines import COLUMNS, FILES, edited, random_pipeline
+from tests.support.random_pipelines import COLUMNS, DATASETS, FILES, TAGS, edited, random_open_pipeline, random_pipeline
 
 SEEDS = range(int(os.environ.get("TECKEL_GRAPH_TEST_SEEDS", "5")))
+SETTINGS_SEEDS = range(int(os.environ.get("TECKEL_GRAPH_TEST_SEEDS", "2")))
 STEPS = 10
 
 
@@ -35,6 +39,43 @@ def test_any_history_gives_the_graph_of_a_fresh_ingest(empty_neo4j, seed):
     wipe(empty_neo4j)
     teckel_graph.ingest("repo")
     assert snapshot(empty_neo4j) == reached
+
+
+@pytest.mark.parametrize("seed", SETTINGS_SEEDS)
+def test_any_history_of_settings_in_small_commits_and_parts(empty_neo4j, monkeypatch, tables_in_meta, seed):
+    rng = random.Random(seed)
+    for number in range(FILES):
+        document = random_open_pipeline(rng, number, declared=True) if seed % 2 else random_pipeline(rng, number)
+        save(f"repo/{number}.yaml", document)
+    monkeypatch.setattr(journal, "COMMIT_WEIGHT", 150)
+    for _ in range(6):
+        Path("teckel-graph.toml").write_text(_random_settings(rng))
+        if rng.random() < 0.3:
+            save(f"repo/{(number := rng.randrange(FILES))}.yaml", random_pipeline(rng, number))
+        with teckel_graph.open_store() as store:
+            teckel_graph.ingest("repo", store=store)
+            whole = teckel_graph.verify(store=store)
+            assert whole["faults"] == []
+    # A right store is found right from its parts alone.
+    monkeypatch.setattr(rebuild, "PART_CHARACTERS", 1)
+    monkeypatch.delattr(rebuild._Builder, "compare_whole_groups")
+    assert teckel_graph.verify() == whole
+
+
+def _random_settings(rng):
+    def some(choices, most=2):
+        return rng.sample(choices, rng.randint(0, most))
+
+    places = [*DATASETS, "s3://lake/unused"]
+    tables = {
+        "aliases": {place: rng.choice(places) for place in some(places) if rng.random() < 0.5},
+        "dataset_tags": {place: [rng.choice(TAGS)] for place in some([*places, "s3://lake/*", "*t1"])},
+    }
+    lines = [f"masking_functions = {json.dumps(some(['upper', 'md5', 'tokenize'], 1))}"]
+    for name, table in tables.items():
+        lines += [f"[{name}]", *(f'"{key}" = {json.dumps(value)}' for key, value in table.items() if key != value)]
+    tagged = (f'"{place}" = {{ {rng.choice("aef")} = ["{rng.choice(TAGS)}"] }}' for place in some(places))
+    return "\n".join([*lines, "[column_tags]", *tagged])
 
 
 def _change(rng, store, documents, joins):
