@@ -1,10 +1,5 @@
-// Deletes the records that only a revision before $revision needs. Each source keeps its settings and its sync
+// Deletes the small records that only a revision before $revision needs. Each source keeps its settings and its sync
 // as they stood at the cut.
-CALL () {
-  MATCH (past:TeckelPastDeclaration)
-  WHERE past.until <= $revision
-  DELETE past
-}
 CALL () {
   MATCH (settings:TeckelSettings)
   WHERE settings.since <= $revision
@@ -14,7 +9,7 @@ CALL () {
 }
 CALL () {
   MATCH (sync:TeckelSync)
-  WHERE sync.time < $before AND sync.revision <= $revision
+  WHERE sync.time < datetime($before) AND sync.revision <= $revision
   WITH sync ORDER BY sync.time DESC
   WITH sync.source AS source, collect(sync) AS newestFirst
   FOREACH (older IN tail(newestFirst) | DELETE older)

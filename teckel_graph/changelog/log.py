@@ -51,7 +51,8 @@ def entries_at(transaction: Transaction, revision: int, ids: Collection[str]) ->
 
 def revisions_of(transaction: Transaction, ids: Collection[str]) -> dict[str, list[int]]:
     """The revisions at which each of these nodes has an entry."""
-    return {row["id"]: row["revisions"] for row in transaction.run("store/log-revisions", ids=list(ids))}
+    rows = transaction.run("store/log-revisions", ids=list(ids))
+    return {row["id"]: revisions.finished(transaction, row["revisions"]) for row in rows}
 
 
 def blank_entry(revision: Revision, id_: str, name: str, type: str, tags: Iterable[str] = ()) -> LogEntry:
@@ -113,12 +114,16 @@ def trim(transaction: Transaction, before: datetime) -> Trimmed:
     if (revision := revisions.last_before(transaction, before)) is None:
         return {"before": as_text(before), "deleted": 0, "kept": 0}
     time = as_text(min(before, datetime.now(UTC)))
-    counts = transaction.run("store/log-trim", revision=revision)[0]
-    transaction.run("store/log-trim-changes", revision=revision)
+    nodes = transaction.run("store/log-sizes", revision=revision)
+    entries, kept = [node["entries"] for node in nodes], sum(node["kept"] for node in nodes)
+    # An entry holds lists and texts, so it weighs more than a plain node.
+    weights = [2 * count for count in entries]
+    transaction.write_rows("store/log-trim", [node["id"] for node in nodes], weights, revision=revision)
+    transaction.write_last("store/log-trim-changes", revision=revision)
     revisions.trim(transaction, revision, before)
-    cut = max(time, transaction.state.get("trimmedBefore", ""))
-    transaction.set_state({"revision": transaction.state["revision"] + 1, "trimmedBefore": cut})
-    return {"before": time, "deleted": counts["deleted"], "kept": counts["kept"]}
+    transaction.set_state({"trimmedBefore": max(time, transaction.state.get("trimmedBefore", ""))})
+    transaction.write_last("store/set-state", state={"revision": transaction.state["revision"] + 1})
+    return {"before": time, "deleted": sum(entries) - kept, "kept": kept}
 
 
 def _entries(transaction: Transaction, ids: list[str] | None, tag: str | None, revision: int | None) -> list[LogEntry]:

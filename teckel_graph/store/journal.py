@@ -48,7 +48,9 @@ class Journal:
         return cls(str(transaction.state["unfinishedWrite"]), statements)
 
     def save(self, transaction: Transaction) -> None:
-        transaction.run("store/put-journal", packed=zlib.compress(json.dumps(self.statements).encode(), level=1))
+        from pydantic_core import to_json  # several times as fast as `json`, and no reader needs to import it
+
+        transaction.run("store/put-journal", packed=zlib.compress(to_json(self.statements), level=1))
         transaction.set_state({"unfinishedWrite": self.id, "writtenRows": 0})
 
     def run(self, transaction: Transaction, start: int, end: int) -> None:

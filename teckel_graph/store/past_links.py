@@ -17,7 +17,7 @@ from teckel_graph.graph import DECLARES, DECLARES_TABLE, DEPENDS_ON, PIPELINE, R
 from teckel_graph.graph.delta import Delta
 from teckel_graph.locations.paths import folders_around
 from teckel_graph.locations.possible_matches import match_key
-from teckel_graph.store.revisions import declarations_at
+from teckel_graph.store.revisions import declarations_at, finished
 from teckel_graph.store.transaction import Transaction
 
 
@@ -57,7 +57,8 @@ def linked_at(transaction: Transaction, revision: int, kind: LinkKind, keys: Col
 
 def revisions_changing(transaction: Transaction, kind: LinkKind, key: str) -> list[int]:
     """The revisions at which a stored pipeline gained or lost a link of this kind to a key."""
-    return [row["revision"] for row in transaction.run("store/link-revisions", kind=str(kind), key=key)]
+    rows = transaction.run("store/link-revisions", kind=str(kind), key=key)
+    return finished(transaction, (row["revision"] for row in rows))
 
 
 def record_changes(transaction: Transaction, delta: Delta) -> None:

@@ -6,7 +6,7 @@ A write that changes a declaration, the settings or the graph makes the next rev
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -14,7 +14,7 @@ from teckel_graph.diagnostics import Diagnostic, InvalidInput
 from teckel_graph.store import migrations, source_settings
 from teckel_graph.store.queries import SourceSync
 from teckel_graph.store.source_settings import BySource
-from teckel_graph.store.transaction import Transaction
+from teckel_graph.store.transaction import Transaction, weight_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +86,11 @@ def last_before(transaction: Transaction, time: datetime) -> int | None:
     return None if number is None else int(number)
 
 
+def finished(transaction: Transaction, numbers: Iterable[int]) -> list[int]:
+    """These revisions, without that of an unfinished write, whose records may already be there."""
+    return [number for number in numbers if number <= transaction.state["revision"]]
+
+
 def pipelines_at(transaction: Transaction, revision: int) -> list[str]:
     """The ids of all pipelines at a revision. Unlike the other lookups, this reads every kept declaration."""
     return sorted(id_ for (id_,) in transaction.run("store/pipelines-at", revision=revision))
@@ -129,7 +134,10 @@ def append_settings(transaction: Transaction, source: str, settings: source_sett
 
 def trim(transaction: Transaction, revision: int, before: datetime) -> None:
     """Makes `revision` the earliest, which is the last one `before` a time, and deletes what no later one needs."""
-    transaction.run("store/trim-revisions", revision=revision, before=before)
+    replaced = transaction.run("store/replaced-declarations", revision=revision)
+    rows, weights = [[id_, until] for id_, until, _ in replaced], [weight_of(" " * length) for _, _, length in replaced]
+    transaction.write_rows("store/trim-declarations", rows, weights)
+    transaction.write_last("store/trim-revisions", revision=revision, before=before.isoformat())
     transaction.set_state({"earliestRevision": max(revision, transaction.state.get("earliestRevision", 0))})
 
 

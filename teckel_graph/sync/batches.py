@@ -10,7 +10,7 @@ from teckel_graph.lineage.order import components
 from teckel_graph.model.pipeline import Pipeline
 from teckel_graph.store import records, source_settings
 from teckel_graph.store.database import Transaction
-from teckel_graph.sync.groups import packed
+from teckel_graph.sync.groups import connected, packed
 from teckel_graph.sync.input_files import InputFiles, Permissions
 from teckel_graph.sync.proposal import require_valid, settings_after
 from teckel_graph.sync.selection import select
@@ -43,4 +43,10 @@ def split(transaction: Transaction, input_files: InputFiles, permissions: Permis
                     for made in (declaration.key, *declaration.datasets):
                         makers[made].add(pipeline.file)
     reads = {file: sorted({maker for read in wanted[file] for maker in makers.get(read, ())}) for file in sizes}
-    return list(packed(components(reads), sizes, BATCH_ASSETS))
+
+    # A batch that reads an earlier one must read it back from the store, so linked files are parted only if need be.
+    pieces: list[list[str]] = []
+    for files in connected(reads):
+        is_too_large = sum(sizes[file] for file in files) > BATCH_ASSETS
+        pieces += components({file: reads[file] for file in files}) if is_too_large else [files]
+    return list(packed(pieces, sizes, BATCH_ASSETS))

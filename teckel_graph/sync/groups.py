@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from teckel_graph.graph import GraphSettings
@@ -35,33 +35,41 @@ class PipelineGroup:
 def groups_of(pipelines: Iterable[tuple[Pipeline, int]], settings: GraphSettings, most: int) -> list[PipelineGroup]:
     """Groups pipelines, given with their sizes, and keeps only their ids. Small groups are joined, up to `most`."""
     sizes: dict[str, int] = {}
-    neighbours: dict[str, set[str]] = {}
+    links: dict[str, set[str]] = {}
     first_users: dict[str, str] = {}  # by key or dataset
     consumers, exposing = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
 
-    def join(one: str, other: str) -> None:
-        neighbours[one].add(other)
-        neighbours[other].add(one)
-
     for pipeline, size in pipelines:
-        sizes[pipeline.id], neighbours[pipeline.id] = size, set()
+        sizes[pipeline.id] = size
         names = declared_names(pipeline, settings)
-        for shared in _keys_and_datasets(pipeline, names, settings):
-            join(pipeline.id, first_users.setdefault(shared, pipeline.id))
+        shared = _keys_and_datasets(pipeline, names, settings)
+        links[pipeline.id] = {first_users.setdefault(one, pipeline.id) for one in shared}
         for name in consumer_names(pipeline):
             consumers[name].append(pipeline.id)
         for exposure in (one for one in names if one.kind == "exposure"):
             exposing[asset_properties([exposure]).get("consumer", "")].append(pipeline.id)
     for name in exposing.keys() & consumers.keys():
-        for other in (*exposing[name], *consumers[name]):
-            join(exposing[name][0], other)
+        links[exposing[name][0]].update(exposing[name], consumers[name])
 
-    groups = [PipelineGroup({id_: sizes[id_] for id_ in ids}) for ids in packed(components(neighbours), sizes, most)]
+    groups = [PipelineGroup({id_: sizes[id_] for id_ in ids}) for ids in packed(connected(links), sizes, most)]
     group_of = {id_: group for group in groups for id_ in group.sizes}
     unused = PipelineGroup()
     for dataset in DeclaredDatasetTags(settings).named:
         group_of.get(first_users.get(dataset, ""), unused).named_datasets.add(dataset)
     return [*groups, unused] if unused.named_datasets else groups
+
+
+def connected(links: Mapping[str, Collection[str]]) -> list[list[str]]:
+    """Groups the nodes that are linked at any distance, in either direction.
+
+    >>> connected({"a": [], "b": [], "c": ["a"]})
+    [['a', 'c'], ['b']]
+    """
+    both_ways = {node: set(others) for node, others in links.items()}
+    for node, others in links.items():
+        for other in others:
+            both_ways[other].add(node)
+    return components(both_ways)
 
 
 def packed(lists: Iterable[list[str]], sizes: Mapping[str, int], most: int) -> Iterator[list[str]]:

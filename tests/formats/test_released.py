@@ -11,7 +11,7 @@ import pytest
 
 import teckel_graph
 from teckel_graph.graph.delta import compare
-from teckel_graph.store import revisions
+from teckel_graph.store import journal, revisions
 from teckel_graph.store.connection import Connection
 from teckel_graph.store.database import Database
 from teckel_graph.store.graph_reader import read_graph
@@ -102,7 +102,8 @@ def new_pipeline(isolated_user):
 
 
 @pytest.mark.parametrize("format", RELEASED)
-def test_a_released_store_is_read_and_written(empty_neo4j, format):
+def test_a_released_store_is_read_and_written(empty_neo4j, monkeypatch, format):
+    monkeypatch.setattr(journal, "COMMIT_WEIGHT", 200)  # linking it again then takes several commits
     load(empty_neo4j, format)
     check_that_it_opens_whole(empty_neo4j)
 

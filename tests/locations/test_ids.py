@@ -1,9 +1,12 @@
 """Every spelling of a location gives one id."""
 
+import random
+
 import pytest
 
 from teckel_graph.graph import GraphSettings
-from teckel_graph.locations import dataset_ids, is_unresolved, normalise
+from teckel_graph.locations import dataset_ids, is_unresolved, normalise, reported_ids
+from teckel_graph.locations.ids import starts_of_respelt_ids
 
 NONE = GraphSettings()
 PATHS = {
@@ -147,3 +150,27 @@ def test_aliases_match_whole_segments_longest_first_and_may_chain_or_loop(locati
     aliases = {"dbfs:/mnt/lake": "s3a://lake/", "dbfs:/mnt/lake/old": "gs://old", "/dbfs": "dbfs:/"}
     aliases |= {"jdbc:postgresql://replica": "postgres://db", "s3://x": "s3://y", "s3://y": "s3://x"}
     assert normalise(location, "s", GraphSettings(aliases=aliases)) == dataset
+
+
+def test_every_location_that_other_aliases_move_is_found_by_its_old_id():
+    rng = random.Random(0)
+    prefixes = ["s3://a", "s3://a/x", "s3a://b/", "s3://b/x/d=1", "/mnt", "/", "data", "${LAKE}", "table://db"]
+    prefixes += [
+        "hive://m:9083/db",
+        "postgres://h/db",
+        "postgres://g:5432",
+        "arn:aws:glue:r:1",
+        "abfss://c@s.dfs.core.w",
+    ]
+    locations = [prefix + rest for prefix in prefixes for rest in ("", "/x", "/x/t", ".t", "/db.t", "/${T}", "/d=1")]
+    locations += ["hive://other:9083/db.t", "wasbs://c@s.blob.core.w/t"]
+    searched = 0
+    for _ in range(150):
+        aliases = dict(rng.sample(prefixes, 2) for _ in range(3))
+        old, new = (GraphSettings(aliases=dict(rng.sample([*aliases.items()], len(aliases) - 1))) for _ in range(2))
+        if "" not in (starts := starts_of_respelt_ids(old, new, "shop")):
+            searched += 1
+            for location in locations:
+                before, after = (reported_ids([location], "shop", settings) for settings in (old, new))
+                assert before == after or any(id_.startswith(tuple(starts)) for id_ in before), (location, old, new)
+    assert searched > 50

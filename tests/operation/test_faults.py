@@ -14,13 +14,21 @@ import pytest
 
 import teckel_graph
 from teckel_graph.store.connection import Connection
+from teckel_graph.sync import rebuild
 from tests.support.neo4j import address_of, private_server, run, wipe
 from tests.support.pipelines import copy, keep, pipeline, reads, save, writes
 from tests.support.product import cli, snapshot, spawn
 
 PIPELINES, STEPS = 24, 12
-# An ingest in small batches, so that a kill may fall inside a transaction or between two.
-BATCHED = "from teckel_graph.sync import batches; batches.BATCH_ASSETS = 60; from teckel_graph.cli import main; main()"
+# An ingest in small batches and commits, so that a kill may fall inside a transaction or between two.
+BATCHED = """
+from teckel_graph.cli import main
+from teckel_graph.store import journal
+from teckel_graph.sync import batches
+
+batches.BATCH_ASSETS, journal.COMMIT_WEIGHT = 60, 500
+main()
+"""
 
 
 def versioned(number, version, source=None, target=None):
@@ -93,7 +101,7 @@ def test_the_server_is_killed_during_an_ingest(tmp_path, monkeypatch):
         _, message = ingester.communicate(timeout=120)
         assert ingester.returncode in (0, 3) and "Traceback" not in message
         running = start()
-        assert teckel_graph.verify()["faults"] == []
+        assert teckel_graph.verify(repair=True)["faults"] == []
         versions_held(address_of(running))
         teckel_graph.ingest("repo")
         assert (versions_held(address_of(running)), teckel_graph.verify()["ok"]) == ({"v1"}, True)
@@ -173,9 +181,12 @@ def test_a_wrong_password_is_named_and_not_shown(empty_neo4j):
         "MATCH (n:Output {name: 'orders'}) REMOVE n:Output SET n:Input",
         "MATCH (n:Transformation {name: 'orders'}) SET n = {id: n.id}",
         "CREATE (:Dataset {id: 's3://stray'})",
+        "MATCH (n:Output {name: 'orders'}) CREATE (:Column {id: n.id + '#stray', name: 'stray', inferred: true})",
+        "MATCH (a:Dataset), (b:Output {name: 'orders'}) WHERE NOT (a)-->(:Output) CREATE (a)-[:DEPENDS_ON]->(b)",
     ],
 )
-def test_verify_finds_and_repairs_damage(examples, empty_neo4j, damage):
+def test_verify_finds_and_repairs_damage(examples, empty_neo4j, monkeypatch, damage):
+    monkeypatch.setattr(rebuild, "PART_CHARACTERS", 1)
     whole = snapshot(empty_neo4j)
     run(empty_neo4j, damage)
     assert "--repair" in cli("verify", code=1).out

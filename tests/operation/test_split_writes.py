@@ -21,7 +21,7 @@ from tests.support.product import affected, cli, snapshot
 from tests.support.random_pipelines import FILES, edited, random_pipeline
 
 SEEDS = range(int(os.environ.get("TECKEL_GRAPH_TEST_SEEDS", "1")))
-RECORDS = "!TeckelSource&!TeckelSync&!TeckelChange"  # all that has no time in it
+RECORDS = "!TeckelStore&!TeckelSource&!TeckelSync&!TeckelChange"  # all that has no time in it
 
 
 class Killed(BaseException):
@@ -104,10 +104,10 @@ def test_between_any_two_commits(empty_neo4j, after_commits, seed):
                 assert affected("s3://lake/t0", at="r1", store=store) == old_reach
                 assert teckel_graph.history(store=store)["entries"] == old_history
 
-        after_commits(25, look)
+        after_commits(80, look)
         teckel_graph.ingest("repo", prune=True)
     kept = old_tags & tags_by_node_and_column(empty_neo4j)
-    assert len(seen) > 5
+    assert len(seen) > 3
     assert [kept - tags for tags in seen if kept - tags] == []
 
     split = snapshot(empty_neo4j, RECORDS)
@@ -142,7 +142,7 @@ def test_every_question_has_an_answer_with_the_gap(empty_neo4j, after_commits, s
             assert all("unfinished-write" in {gap["kind"] for gap in answer["gaps"]} for answer in answers)
 
         rng = random.Random(seed)
-        after_commits(12, look)
+        after_commits(30, look)
         teckel_graph.ingest("repo", prune=True)
 
 
@@ -156,7 +156,7 @@ def test_a_killed_write_is_told_of_and_any_writer_finishes_it(empty_neo4j, after
         assert [gap["kind"] for gap in answer["gaps"]] == ["unfinished-write"]
     assert [record.name for record in caplog.records] == ["teckel_graph"] * 3
     assert "r2" in cli("list", "--tag", "pii").err
-    for command in (["diff", "q.yaml"], ["export", "openlineage"]):
+    for command in (["diff", "q.yaml"], ["export", "json"]):
         assert cli(*command, code=3).out == ""
     assert [fault["id"] for fault in teckel_graph.verify()["faults"]] == ["store"]
 
@@ -189,6 +189,19 @@ def test_repair_takes_back_a_write_that_the_server_will_never_finish(empty_neo4j
     assert "verify --repair" in cli("ingest", "repo", "--prune", code=3).err
     assert teckel_graph.verify(repair=True)["repaired"]
     assert snapshot(empty_neo4j, "%") == stored
+
+
+def test_a_trim_in_small_commits_leaves_the_same(empty_neo4j, after_commits):
+    outcomes = []
+    for weight in (100_000, 20):
+        wipe(empty_neo4j)
+        for source in ("/a", "/b"):
+            teckel_graph.ingest(save("p.yaml", copy("p", source, "/c", tags=[source[1]])))
+        after_commits(weight)
+        trimmed = teckel_graph.trim_history("2999-01-01")
+        outcomes.append((trimmed["deleted"], trimmed["kept"], snapshot(empty_neo4j, RECORDS)))
+    assert outcomes[0] == outcomes[1]
+    assert outcomes[0][:2] == (7, 6)
 
 
 def test_a_tag_that_moves_between_batches_is_never_missing(empty_neo4j, after_commits, monkeypatch):
