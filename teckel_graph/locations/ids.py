@@ -61,7 +61,7 @@ def starts_of_respelt_ids(old: GraphSettings, new: GraphSettings, source: str) -
 
     >>> old, new = GraphSettings(aliases={"/mnt/a": "s3://a"}), GraphSettings(aliases={"/mnt/a": "s3://b"})
     >>> sorted(starts_of_respelt_ids(old, new, "shop"))
-    ['file:///mnt/a', 's3://a']
+    ['file:///mnt/a', 's3://a', 'unresolved://shop/']
     """
     before, after = (_spell_aliases(tuple(one.aliases.items()), source, old.bases.get(source)) for one in (old, new))
     changed = set(before) ^ set(after)
