@@ -3,69 +3,59 @@
 // `flows` is false where the column only steers, as a join key or a filter does. A row with no column is an asset,
 // dataset or exposure that is touched as a whole. The column `*` stands for those that no file names.
 MATCH (target:Asset|Dataset {id: $id})
-WITH target, toLower($column) AS name
-UNWIND CASE WHEN target:Dataset THEN [(target)-[:DEPENDS_ON]-(a:Input) | a] ELSE [target] END AS holder
+UNWIND CASE WHEN target:Dataset THEN [(target)<-[:DEPENDS_ON]-(input) | input] ELSE [target] END AS holder
 // Start at the node that holds the column, or else at the unknown columns that may hold it.
-CALL (holder, name) {
-  UNWIND coalesce(holder.columnIds, []) + [(holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(own) | own.id] AS id
-  MATCH (node:Column|UnknownColumns {id: id}) WHERE node.inferred IS NULL
-  WITH collect(DISTINCT node) AS visible
-  WITH visible, [c IN visible WHERE c:Column AND (toLower(c.name) = name OR toLower(c.name) ENDS WITH '.' + name)] AS named
-  UNWIND named + [c IN visible WHERE c:UnknownColumns AND NOT name IN c.except AND (named = [] OR holder:Input)] AS start
-  RETURN start
-}
-// Where the column only passes through the target, its other readers are not affected.
+WITH holder, toLower($column) AS name, COLLECT {
+  UNWIND holder.columnIds + [(holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(own) | own.id] AS id
+  MATCH (node:Column|UnknownColumns {id: id}) WHERE node.inferred IS NULL RETURN DISTINCT node
+} AS nodes
+WITH holder, name, nodes, [c IN nodes WHERE c:Column AND '.' + toLower(c.name) ENDS WITH '.' + name] AS named
+UNWIND named + [c IN nodes WHERE NOT name IN c.except AND (named = [] OR holder:Input)] AS start
+// If the column only passes through the target, its readers on other branches are not affected.
 CALL (holder, start) {
   MATCH path = (holder)<-[:DEPENDS_ON*0..]-(step)
-  WHERE all(n IN nodes(path) WHERE n = holder OR (n:Transformation AND start.id IN n.columnIds))
-  WITH DISTINCT step
-  RETURN collect(step) AS carriers
-}
-WITH *, CASE WHEN (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start) THEN [] ELSE COLLECT {
+  WHERE NOT (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start)
+    AND all(n IN nodes(path) WHERE n = holder OR start.id IN n.columnIds)
+  WITH collect(DISTINCT step) AS branch
   MATCH (start)<-[edge:DERIVED_FROM|USES]-()<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS*0..1]-(reader:Asset)
-  WHERE none(read IN [(reader)-[:DEPENDS_ON]->(r) | r] WHERE read IN carriers)
-  RETURN edge
-} END AS barred
-UNWIND [true, false] AS valuesOnly
-UNWIND [true, false] AS sureOnly
-// First follow the name through pipelines that never mention it ...
-CALL (start, name, barred, sureOnly) {
+  WHERE branch <> [] AND NOT EXISTS { (reader)-[:DEPENDS_ON]->(read) WHERE read IN branch }
+  RETURN collect(DISTINCT edge) AS barred
+}
+// Search with and without steering, and with and without uncertain edges. The strictest search that arrives counts.
+UNWIND [true, false] AS flows
+UNWIND [true, false] AS certain
+// First follow the name through pipelines that never mention it, and then all that is made from it.
+CALL (start, name, barred, flows, certain) {
   MATCH path = (start)<-[:DERIVED_FROM*0..]-(same)
-  WHERE all(r IN relationships(path) WHERE
-        r.byName AND r.inferred IS NULL AND (r.certain OR NOT sureOnly) AND NOT r IN barred)
-    AND all(n IN nodes(path) WHERE n = start OR (n:UnknownColumns AND NOT name IN n.except) OR toLower(n.name) = name)
-  RETURN DISTINCT same
-}
-// ... and then all that is made from it. A step that merely drops or spreads it changes no row for its readers.
-CALL (same, barred, valuesOnly, sureOnly) {
-  MATCH path = (same)<-[:DERIVED_FROM|USES|DEPENDS_ON*0..]-(reached)
-  WHERE all(r IN relationships(path) WHERE
-        (r:DERIVED_FROM OR NOT valuesOnly) AND (coalesce(r.certain, true) OR NOT sureOnly) AND NOT r IN barred
-        AND r.inferred IS NULL AND NOT (r.byName IS NOT NULL AND endNode(r) = same)
+  WHERE all(r IN relationships(path) WHERE r.byName AND r.inferred IS NULL AND (r.certain OR NOT certain)
+        AND NOT r IN barred AND (toLower(startNode(r).name) = name OR NOT name IN startNode(r).except))
+  WITH DISTINCT same
+  MATCH path = (same)<-[:DERIVED_FROM|USES|DEPENDS_ON*0..]-(node)
+  WHERE all(r IN relationships(path) WHERE (r:DERIVED_FROM OR NOT flows) AND r.inferred IS NULL
+        AND (coalesce(r.certain, true) OR NOT certain) AND NOT r IN barred AND (r.byName IS NULL OR endNode(r) <> same)
         AND NOT (r:USES AND coalesce(startNode(r).operation, '') IN ['dropColumns', 'repartition', 'hint']))
-  RETURN DISTINCT reached
+  RETURN DISTINCT node, CASE WHEN node = same AND node:UnknownColumns THEN $column ELSE node.name END AS column
 }
-WITH reached, CASE WHEN reached = same AND same:UnknownColumns THEN $column ELSE reached.name END AS column,
-     CASE WHEN reached = start THEN carriers END AS carriers, barred,
-     max(valuesOnly) AS flows, max(valuesOnly AND sureOnly) AS flowsSurely, max(sureOnly) AS touchesSurely
-// A column is also in each step that it passes through, and in the dataset that an output writes.
-CALL (reached, column, carriers, barred) {
-  WITH reached WHERE reached:Asset|Dataset|Exposure
-  RETURN reached AS node, null AS held
-  UNION
-  MATCH (reached)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(owner)
+WITH node, column, CASE node WHEN start THEN holder END AS first, barred,
+     max([flows, certain]) AS way, max([false, certain]) AS steering
+CALL (node, column, first, barred, way, steering) {
+  // A column is also in each step that it passes through, and in the dataset or exposure that follows.
+  MATCH (node)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(owner) WHERE node:Column OR node.except IS NOT NULL
+  WITH coalesce(first, owner) AS owner
   MATCH path = (owner)<-[:DEPENDS_ON*0..]-(step)
-  WHERE all(n IN nodes(path) WHERE n = owner OR (n:Transformation AND reached.id IN n.columnIds))
+  WHERE all(n IN nodes(path) WHERE n = owner OR node.id IN n.columnIds)
   WITH DISTINCT step
-  WHERE carriers IS NULL OR step IN carriers
-  UNWIND [step] + [(step)<-[:DEPENDS_ON]-(user:Dataset|Exposure) | user] AS node
-  RETURN node, CASE WHEN node = step THEN column END AS held
-  UNION
-  MATCH (reached)<-[edge:USES]-(node:Asset)
-  WHERE edge.inferred IS NULL AND NOT edge IN barred AND node.operation IN ['dropColumns', 'repartition', 'hint']
-  RETURN node, null AS held
+  UNWIND [step] + [(step)<-[:DEPENDS_ON]-(user:Dataset|Exposure) | user] AS asset
+  RETURN asset, CASE asset WHEN step THEN column END AS held, way AS how
+  UNION ALL
+  // A step that merely drops or spreads the column fails without it, but changes no row for its readers.
+  MATCH (node)<-[edge:USES]-(asset:Asset)
+  WHERE edge.inferred IS NULL AND NOT edge IN barred AND asset.operation IN ['dropColumns', 'repartition', 'hint']
+  RETURN asset, null AS held, steering AS how
+  UNION ALL
+  MATCH (node:Asset|Dataset|Exposure)
+  RETURN node AS asset, null AS held, steering AS how
 }
-WITH node, held, max(flows AND (held IS NOT NULL OR NOT node:Asset)) AS flows, max(flowsSurely) AS flowsSurely,
-     max(touchesSurely) AS touchesSurely
-RETURN node.id AS asset, held AS column, flows, CASE WHEN flows THEN flowsSurely ELSE touchesSurely END AS certain
+WITH asset, held, max(how) AS how
+RETURN asset.id AS asset, held AS column, how[0] AS flows, how[1] AS certain
 ORDER BY asset, column

@@ -3,59 +3,41 @@
 // `flows` is false for a column that only steers, as a join key or a filter does. A row with no column is a dataset.
 // The column `*` stands for those that no file names.
 MATCH (target:Asset|Dataset {id: $id})
-WITH target, toLower($column) AS name
-UNWIND CASE WHEN target:Dataset THEN [(target)-[:DEPENDS_ON]-(a:Output) | a] ELSE [target] END AS holder
+UNWIND CASE WHEN target:Dataset THEN [(target)-[:DEPENDS_ON]->(output) | output] ELSE [target] END AS holder
 // Start at the node that holds the column, or else at the unknown columns that may hold it.
-CALL (holder, name) {
-  UNWIND coalesce(holder.columnIds, []) + [(holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(own) | own.id] AS id
-  MATCH (node:Column|UnknownColumns {id: id}) WHERE node.inferred IS NULL
-  WITH collect(DISTINCT node) AS visible
-  WITH visible, [c IN visible WHERE c:Column AND (toLower(c.name) = name OR toLower(c.name) ENDS WITH '.' + name)] AS named
-  UNWIND named + [c IN visible WHERE c:UnknownColumns AND NOT name IN c.except AND (named = [] OR holder:Input)] AS start
-  RETURN start
-}
-CALL (holder) {
-  MATCH (holder)-[:DEPENDS_ON*0..]->(feeder)
-  WITH DISTINCT feeder
-  RETURN collect(feeder) AS feeders
-}
-CALL (holder, start, name) {
+WITH holder, toLower($column) AS name, COLLECT {
+  UNWIND holder.columnIds + [(holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(own) | own.id] AS id
+  MATCH (node:Column|UnknownColumns {id: id}) WHERE node.inferred IS NULL RETURN DISTINCT node
+} AS nodes, COLLECT { MATCH (holder)-[:DEPENDS_ON*0..]->(feeder) RETURN DISTINCT feeder } AS feeders
+WITH *, [c IN nodes WHERE c:Column AND '.' + toLower(c.name) ENDS WITH '.' + name] AS named
+UNWIND named + [c IN nodes WHERE NOT name IN c.except AND (named = [] OR holder:Input)] AS start
+// Search with and without steering, and with and without uncertain edges. The strictest search that arrives counts.
+CALL (holder, start) {
+  UNWIND [true, false] AS flows
+  UNWIND [true, false] AS certain
   // The joins and filters of everything upstream decide which rows there are, so they start from the asset.
-  UNWIND [[start, true], [start, false], [holder, false]] AS search
-  UNWIND [true, false] AS sureOnly
-  WITH search[0] AS from, search[1] AS valuesOnly, sureOnly
-  CALL (from, valuesOnly, sureOnly) {
-    MATCH path = (from)-[:DERIVED_FROM|USES|DEPENDS_ON*0..]->(reached)
-    WHERE all(r IN relationships(path) WHERE
-          r.inferred IS NULL AND (r:DERIVED_FROM OR NOT valuesOnly) AND (coalesce(r.certain, true) OR NOT sureOnly))
-    RETURN DISTINCT reached
-  }
-  WITH DISTINCT reached, valuesOnly, sureOnly
-  // Unknown columns are reached under one name, or as a whole.
-  UNWIND CASE WHEN reached:Column THEN [[reached, reached.name]] WHEN reached = start THEN [[reached, $column]] ELSE [] END
-    + [(reached)-[r:DERIVED_FROM|USES]->(rest:UnknownColumns)
-       WHERE r.byName IS NULL AND (r:DERIVED_FROM OR NOT valuesOnly) AND (r.certain OR NOT sureOnly) | [rest, '*']] AS entry
-  WITH DISTINCT entry[0] AS first, entry[1] AS column, valuesOnly, sureOnly
-  CALL (first, column, sureOnly) {
-    MATCH path = (first)-[:DERIVED_FROM*0..]->(same)
-    WHERE all(r IN relationships(path) WHERE r.byName AND (r.certain OR NOT sureOnly))
-      AND all(n IN nodes(path) WHERE n = first OR NOT toLower(column) IN n.except)
-    RETURN DISTINCT same
-  }
-  RETURN same, column, max(valuesOnly) AS flows, max(valuesOnly AND sureOnly) AS flowsSurely,
-         max(sureOnly) AS touchesSurely
+  UNWIND CASE WHEN flows THEN [start] ELSE [start, holder] END AS from
+  MATCH path = (from)-[:DERIVED_FROM|USES|DEPENDS_ON*0..]->(node)
+  WHERE all(r IN relationships(path) WHERE
+        r.inferred IS NULL AND (r:DERIVED_FROM OR NOT flows) AND (coalesce(r.certain, true) OR NOT certain))
+  WITH DISTINCT node, flows, certain
+  // Unknown columns are read under one name, or as a whole. Follow that name through pipelines that never mention it.
+  UNWIND CASE WHEN node:Column THEN [[node, node.name]] WHEN node = start THEN [[node, $column]] ELSE [] END
+    + [(node)-[r:DERIVED_FROM|USES]->(unknown:UnknownColumns) WHERE unknown.except IS NOT NULL
+       AND r.byName IS NULL AND (r:DERIVED_FROM OR NOT flows) AND (r.certain OR NOT certain) | [unknown, '*']] AS read
+  WITH DISTINCT read[0] AS first, read[1] AS column, flows, certain
+  MATCH path = (first)-[:DERIVED_FROM*0..]->(same)
+  WHERE all(r IN relationships(path) WHERE
+        r.byName AND (r.certain OR NOT certain) AND NOT toLower(column) IN endNode(r).except)
+  WITH DISTINCT same, column, flows, certain
+  RETURN same, column, max([flows, certain]) AS way
 }
 // A column is also in each step that it passes through on its way here, and in the dataset that an input reads.
-CALL (same, feeders) {
-  MATCH (same)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(owner)
-  MATCH path = (owner)<-[:DEPENDS_ON*0..]-(step)
-  WHERE all(n IN nodes(path) WHERE n = owner OR (n:Transformation AND same.id IN n.columnIds))
-  WITH DISTINCT step
-  WHERE step IN feeders
-  UNWIND [step] + [(step)-[:DEPENDS_ON]->(dataset:Dataset) | dataset] AS node
-  RETURN node
-}
-WITH node, CASE WHEN node:Asset THEN column END AS held, max(flows) AS flows, max(flowsSurely) AS flowsSurely,
-     max(touchesSurely) AS touchesSurely
-RETURN node.id AS asset, held AS column, flows, CASE WHEN flows THEN flowsSurely ELSE touchesSurely END AS certain
+MATCH (same)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(owner)
+MATCH path = (owner)<-[:DEPENDS_ON*0..]-(step)
+WHERE all(n IN nodes(path) WHERE n = owner OR same.id IN n.columnIds) AND step IN feeders
+WITH DISTINCT step, column, way
+UNWIND [step] + [(step)-[:DEPENDS_ON]->(dataset:Dataset) | dataset] AS asset
+WITH asset, CASE asset WHEN step THEN column END AS column, max(way) AS way
+RETURN asset.id AS asset, column, way[0] AS flows, way[1] AS certain
 ORDER BY asset, column

@@ -101,6 +101,7 @@ class Impact(Dated):
     column: NotRequired[str]
     columns: NotRequired[list[ReachedColumn]]
     steering: NotRequired[list[Steering]]
+    values_only: NotRequired[bool]
     owners: NotRequired[list[Owned]]
     order: NotRequired[list[list[str]]]
     is_pipeline: NotRequired[bool]

@@ -1,8 +1,13 @@
-// The steps that these columns steer, and how.
+// The steps that some columns steer, and how. A row is an asset, and the spellings of each name in lower case.
+// With $above, only the steps at or above that node count.
+CALL () { MATCH (:Asset|Dataset {id: $above})-[:DEPENDS_ON*0..]->(feeder) RETURN collect(DISTINCT feeder) AS feeders }
 UNWIND $rows AS row
-MATCH (asset:Asset {id: row[0]})-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(column)<-[uses:USES]-(user)
+MATCH (:Asset {id: row[0]})-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(node)<-[uses:USES]-(user)
 WHERE uses.inferred IS NULL
-  AND (toLower(column.name) = toLower(row[1]) OR (column:UnknownColumns AND NOT toLower(row[1]) IN column.except))
-RETURN DISTINCT asset.id AS asset, row[1] AS column, uses.kind AS kind, uses.certain AS certain,
-       coalesce(head([(user)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(step) | step.id]), user.id) AS step
-ORDER BY asset, column, step, kind
+UNWIND CASE WHEN node:Column THEN toLower(node.name) ELSE [key IN keys(row[1]) WHERE NOT key IN node.except] END AS key
+UNWIND row[1][key] AS column
+WITH feeders, row[0] AS asset, column, uses,
+     CASE WHEN user:Asset THEN user ELSE head([(user)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(step) | step]) END AS step
+WHERE $above IS NULL OR step IN feeders
+RETURN DISTINCT asset, column, uses.kind AS kind, uses.certain AS certain, step.id AS step
+ORDER BY asset, column, step, kind, certain

@@ -18,9 +18,14 @@ _Result = TypeVar("_Result")
 _Answer = TypeVar("_Answer", bound=Dated)
 
 
-def answer_at(workspace: Workspace, at: Moment | None, question: Callable[[GraphQueries], _Answer]) -> _Answer:
+def answer_at(
+    workspace: Workspace,
+    at: Moment | None,
+    question: Callable[[GraphQueries], _Answer],
+    first: Callable[[GraphQueries], object] | None = None,
+) -> _Answer:
     """The answer to a question. One about the past says under `at` which revision it is of."""
-    answer, stamp = ask_at(workspace, at, lambda queries: with_unfinished_write(queries, question(queries)))
+    answer, stamp = ask_at(workspace, at, lambda queries: with_unfinished_write(queries, question(queries)), first)
     if stamp is not None:
         answer["at"] = stamp
     return answer
@@ -37,13 +42,17 @@ def with_unfinished_write(queries: GraphQueries, answer: _Result) -> _Result:
 
 
 def ask_at(
-    workspace: Workspace, at: Moment | None, question: Callable[[GraphQueries], _Result]
+    workspace: Workspace,
+    at: Moment | None,
+    question: Callable[[GraphQueries], _Result],
+    first: Callable[[GraphQueries], object] | None = None,
 ) -> tuple[_Result, RevisionStamp | None]:
-    """The result of a question, and the revision that `at` means."""
-    from teckel_graph.store.cypher_queries import CypherQueries
+    """The result of a question, and the revision that `at` means. What it asks `first` goes in one round trip."""
+    from teckel_graph.store.cypher_queries import CypherQueries, reads_of
 
     if at is None:
-        return workspace.database.read(lambda transaction: question(CypherQueries(transaction))), None
+        reads = reads_of(first) if first else []
+        return workspace.database.read(lambda transaction: question(CypherQueries(transaction)), reads), None
 
     from teckel_graph.changelog.moments import revision_at, stamp
     from teckel_graph.sync.past_queries import PastQueries

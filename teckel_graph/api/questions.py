@@ -50,9 +50,13 @@ def impact(
     column: str | None = None,
     owners: bool = False,
     order: bool = False,
+    values_only: bool = False,
     at: Moment | None = None,
 ) -> Impact:
-    """What breaks if the target, or one `column` of it, changes; or with `upstream`, what feeds it."""
+    """What breaks if the target, or one `column` of it, changes; or with `upstream`, what feeds it.
+
+    With `values_only`, a column's answer leaves out what it only steers, as a filter or a join key does.
+    """
     from teckel_graph.store import impact as stored
     from teckel_graph.store.targets import find_target
 
@@ -62,14 +66,17 @@ def impact(
         stale_after = workspace.settings.stale_after
 
         def ask(queries: GraphQueries) -> Impact:
-            answer = stored.impact(queries, find_target(queries, target, column), stale_after, upstream, depth)
+            found = find_target(queries, target, column)
+            if values_only and found.column is None:
+                raise UsageError("--values-only follows the values of one column. Name it with --column.")
+            answer = stored.impact(queries, found, stale_after, upstream, depth, values_only)
             if owners:
                 answer["owners"] = stored.owners(queries, answer)
             if order:
                 answer["order"] = _run_order(queries, answer)
             return answer
 
-        return answer_at(workspace, at, ask)
+        return answer_at(workspace, at, ask, first=lambda queries: stored.first_questions(queries, target))
 
 
 def _run_order(queries: GraphQueries, answer: Impact) -> list[list[str]]:

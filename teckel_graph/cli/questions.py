@@ -28,6 +28,7 @@ def impact(
     upstream: Annotated[bool, typer.Option("--upstream", help="Show what feeds the target.")] = False,
     depth: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after so many hops.")] = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="Follow one column.")] = None,
+    values_only: Annotated[bool, typer.Option("--values-only", help="Leave out what the column only steers.")] = False,
     owners: Annotated[bool, typer.Option("--owners", help="Show whom to tell.")] = False,
     order: Annotated[bool, typer.Option("--order", help="Show in which order to run the pipelines again.")] = False,
     at: At = None,
@@ -35,7 +36,15 @@ def impact(
 ) -> None:
     """Show what breaks if something changes, in any pipeline."""
     answer = questions.impact(
-        target, store=store, upstream=upstream, depth=depth, column=column, owners=owners, order=order, at=at
+        target,
+        store=store,
+        upstream=upstream,
+        depth=depth,
+        column=column,
+        owners=owners,
+        order=order,
+        values_only=values_only,
+        at=at,
     )
     if format in ("mermaid", "dot"):
         start = [] if answer.get("is_pipeline") else [answer["target"]]

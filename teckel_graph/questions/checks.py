@@ -26,9 +26,6 @@ def checks_on_column(graph: GraphLookup, touched: Iterable[TouchedColumn]) -> li
     for row in touched:
         columns[row.asset].update([row.column.lower().rpartition(".")[2]] if row.column else [])
     steered = {row.asset for row in touched if row.column is None and not row.flows}
-    # A step that drops the column is listed for that, and may have other rows as well.
-    named = graph.nodes(row.asset for row in touched if row.column is None and row.flows).values()
-    steered |= {node.id for node in named if not steered.isdisjoint(node.targets(DEPENDS_ON))}
     by_asset = graph.checks(columns)
     checks = graph.nodes(check for own in by_asset.values() for check in own)
     reached = {

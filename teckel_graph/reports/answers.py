@@ -83,6 +83,8 @@ def _order_text(order: Sequence[Sequence[str]]) -> str:
 
 def _headline(answer: Impact) -> str:
     target = one_line(answer["target"] + (f", column {answer['column']}" if "column" in answer else ""))
+    if answer.get("values_only"):
+        target += " (values only)"
     kinds = Counter(n["type"] if n["type"] in ("dataset", "exposure") else "asset" for n in answer["nodes"])
     counts = ", ".join(counted(kinds[kind], kind) for kind in ("asset", "dataset", "exposure") if kinds[kind])
     pipelines = {pipeline for node in answer["nodes"] for pipeline in node["pipelines"]}

@@ -48,8 +48,24 @@ def statement(name: str, variables: Mapping[str, str]) -> str:
     return _fill(r"\$(\w+)", body, parameters | dict(variables))
 
 
+@cache
+def together(*names: str) -> str:
+    """One statement that runs several queries in order, and returns the rows of each as a list of lists.
+
+    The parameter `id` of the third query is then `q2_id`.
+    """
+    parts = []
+    for number, name in enumerate(names):
+        query = statement(name, {key: f"$q{number}_{key}" for key in re.findall(r"\$(\w+)", statement(name, {}))})
+        # Each takes in the result before it, so that Neo4j cannot run them in another order.
+        earlier, row = f"rows{number - 1}" if number else "", ", ".join(returned_columns(name))
+        parts.append(f"CALL ({earlier}) {{ CALL () {{\n{query}\n}} RETURN collect([{row}]) AS rows{number} }}")
+    return "\n".join([*parts, f"RETURN {', '.join(f'rows{number}' for number in range(len(names)))}"])
+
+
+@cache
 def returned_columns(name: str) -> list[str]:
-    """The names of a ready query's columns. Its last `RETURN` starts a line, and names each of them."""
+    """The names of a query's columns. Its last `RETURN` starts a line, and names each of them."""
     items = re.split(r"^RETURN ", statement(name, {}), flags=re.MULTILINE)[-1]
     items = re.split(r"^ORDER BY ", items, flags=re.MULTILINE)[0]
     brackets = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")

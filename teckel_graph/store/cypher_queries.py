@@ -6,8 +6,9 @@ the answer does not depend on the order in which the store was written.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any, cast
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, TypeVar, cast
 
 from teckel_graph.graph import PIPELINE, Graph, Node
 from teckel_graph.locations.paths import folders_around
@@ -29,11 +30,33 @@ from teckel_graph.store.queries import (
     Unlocated,
 )
 from teckel_graph.store.source_settings import BySource, stored_settings
-from teckel_graph.store.transaction import Transaction
+from teckel_graph.store.transaction import Read, Transaction
 from teckel_graph.store.view import StoreView
 from teckel_graph.traversal.columns import TouchedColumn
+from teckel_graph.traversal.doubts import AssumedColumn
 from teckel_graph.traversal.lookup import GraphLookup
 from teckel_graph.traversal.tags import TagProof
+
+_Result = TypeVar("_Result")
+
+
+class _Rehearsal(Transaction):
+    """An empty store that notes the queries that it is asked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reads: list[Read] = []
+
+    def run(self, name: str, /, **parameters: Any) -> list[Any]:
+        self.reads.append(Read(name, parameters))
+        return []
+
+
+def reads_of(questions: Callable[[GraphQueries], object]) -> list[Read]:
+    """The queries that some questions run, as far as none needs another's answer."""
+    rehearsal = _Rehearsal()
+    questions(CypherQueries(rehearsal))
+    return rehearsal.reads
 
 
 class CypherQueries(GraphQueries):
@@ -42,6 +65,10 @@ class CypherQueries(GraphQueries):
     def __init__(self, transaction: Transaction) -> None:
         self._transaction, self._run = transaction, transaction.run
         self._view = StoreView(transaction)
+
+    def at_once(self, questions: Callable[[GraphQueries], _Result]) -> _Result:
+        self._transaction.read_ahead(reads_of(questions))
+        return questions(self)
 
     def graph(self, ids: Collection[str], extent: Extent = Extent.UPSTREAM) -> GraphLookup:
         return self._view
@@ -75,8 +102,17 @@ class CypherQueries(GraphQueries):
 
     def reached(self, id_: str, upstream: bool, depth: int | None = None) -> list[Reached]:
         direction = "upstream" if upstream else "downstream"
-        query = cypher.text(direction) if depth is None else cypher.text(f"store/{direction}-within", depth=int(depth))
-        return _reached(self._transaction.stream(query, id=id_))
+        if depth is not None:
+            return _reached(
+                self._transaction.stream(cypher.text(f"store/{direction}-within", depth=int(depth)), id=id_)
+            )
+        # The driver decodes one list of rows in half the time of as many records.
+        self._transaction.read_ahead([read := Read(direction, {"id": id_})])
+        return _reached(self._transaction.values(read))
+
+    def reached_among(self, id_: str, upstream: bool, ids: Collection[str]) -> list[Reached]:
+        query = "store/upstream-among" if upstream else "store/downstream-among"
+        return _reached(self._values(query, id=id_, ids=list(ids), count=len(ids)))
 
     def path(self, start: str, end: str) -> list[Reached]:
         any_path = _reached(self._run("path", **{"from": start, "to": end}))
@@ -86,16 +122,31 @@ class CypherQueries(GraphQueries):
         self._view.nodes([end, *(node["id"] for node in self.reached(end, True) if node["depth"] < len(any_path))])
         return path_between(self._view, PathEnd([start]), PathEnd([end]))
 
-    def touched_columns(self, id_: str, column: str, upstream: bool) -> list[TouchedColumn]:
-        rows = self._run("column-upstream" if upstream else "column-downstream", id=id_, column=column)
-        return [TouchedColumn(**row) for row in rows]
+    def touched_columns(self, id_: str, column: str, upstream: bool, values_only: bool) -> list[TouchedColumn]:
+        direction = "upstream" if upstream else "downstream"
+        if values_only:
+            rows = self._values(f"column-values-{direction}", id=id_, column=column)
+            return [TouchedColumn(asset, name, True, certain) for asset, name, certain in rows]
+        return [TouchedColumn(*row) for row in self._values(f"column-{direction}", id=id_, column=column)]
 
-    def column_uses(self, columns: Collection[tuple[str, str]]) -> list[Steering]:
-        return [cast(Steering, dict(row)) for row in self._run("store/column-uses", rows=sorted(columns))]
+    def column_nodes(self, id_: str, column: str) -> dict[str, str]:
+        return {row["id"]: row["name"] for row in self._run("store/column-nodes", id=id_, column=column)}
+
+    def column_uses(self, columns: Collection[tuple[str, str]], above: str | None) -> list[Steering]:
+        spellings: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        for asset, name in columns:
+            spellings[asset].setdefault(name.lower(), []).append(name)
+        rows = self._values("store/column-uses", rows=list(spellings.items()), above=above)
+        return [
+            {"asset": asset, "column": name, "kind": kind, "certain": certain, "step": step}
+            for asset, name, kind, certain, step in rows
+        ]
+
+    def assumed_columns(self, ids: Sequence[str]) -> list[AssumedColumn]:
+        return [AssumedColumn(*row) for row in self._values("store/assumed-columns", ids=ids)]
 
     def consumers(self, exposures: Collection[str]) -> list[Consumer]:
-        rows = self._run("store/consumers", ids=list(exposures)) if exposures else []
-        return [cast(Consumer, dict(row)) for row in rows]
+        return [cast(Consumer, dict(row)) for row in self._run("store/consumers", ids=list(exposures))]
 
     def by_owner(self, ids: Collection[str]) -> list[Owned]:
         return [cast(Owned, dict(row)) for row in self._run("store/owners-of", ids=list(ids))]
@@ -165,6 +216,9 @@ class CypherQueries(GraphQueries):
 
     def match_candidates(self, keys: Collection[str]) -> list[MatchCandidate]:
         return [MatchCandidate(**row) for row in self._run("store/datasets-by-match-key", keys=sorted(keys))]
+
+    def _values(self, name: str, **parameters: Any) -> Sequence[Sequence[Any]]:
+        return self._transaction.values(Read(name, parameters))
 
 
 def _reached(rows: Iterable[Any]) -> list[Reached]:

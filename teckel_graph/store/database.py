@@ -6,11 +6,11 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar, cast
 
-from neo4j import ManagedTransaction, unit_of_work
+from neo4j import ManagedTransaction, Session, unit_of_work
 from neo4j.exceptions import ClientError, DriverError, Neo4jError
 
 from teckel_graph.diagnostics import DatabaseUnavailable, Diagnostic, InvalidInput, TimeLimitExceeded, UnfinishedWrite
@@ -18,7 +18,8 @@ from teckel_graph.store import cypher, disk, migrations
 from teckel_graph.store.connection import Connection, is_refused_write, is_too_heavy
 from teckel_graph.store.journal import UNFINISHED, Commits
 from teckel_graph.store.migrations import FORMAT
-from teckel_graph.store.transaction import StoreState
+from teckel_graph.store.quick_read import QuickRead, StoreNotAtRest
+from teckel_graph.store.transaction import Read, StoreState
 from teckel_graph.store.transaction import Transaction as Transaction
 
 DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
@@ -38,8 +39,11 @@ class Database:
         self._has_schema = False
         self._warned_of: str | None = None
 
-    def read(self, work: Callable[[Transaction], _Result]) -> _Result:
-        """Runs `work` until no commit overlaps it. It takes no lock, so `work` may run more than once."""
+    def read(self, work: Callable[[Transaction], _Result], first: Sequence[Read] | None = None) -> _Result:
+        """Runs `work` until no commit overlaps it. It takes no lock, so `work` may run more than once.
+
+        With `first`, the queries that `work` begins with, it tries a `QuickRead` before any transaction.
+        """
         deadline = time.monotonic() + (self.read_timeout or _READ_PATIENCE)
 
         @unit_of_work(timeout=self.read_timeout)
@@ -48,7 +52,8 @@ class Database:
 
         with self.connection.errors(), self.connection.session(read_only=True, fetch_size=_ALL) as session:
             try:
-                while not (results := session.execute_read(attempt)):
+                results = [] if first is None else self._read_at_rest(session, work, first)
+                while not (results := results or session.execute_read(attempt)):
                     if time.monotonic() > deadline:
                         raise DatabaseUnavailable("the store keeps changing; try again when the ingests are done")
                     time.sleep(0.02)
@@ -145,6 +150,7 @@ class Database:
             if home := self.connection.address.home:
                 [[size]] = transaction.run("store/write-size", token=token)
                 disk.require_room(home, disk.RESERVE + size, "this write")
+            self._run_apart("store/mark-commit", token)
             return result, transaction.state
 
         while True:
@@ -156,7 +162,37 @@ class Database:
                     raise
             else:
                 commits.committed()
+                with suppress(Neo4jError, DriverError):  # a mark that stays only slows readers, until the next write
+                    self._run_apart("store/unmark-commit", token)
                 return outcome
+
+    def _run_apart(self, name: str, token: str) -> None:
+        """Runs a statement about a writer's transaction, outside it."""
+        with self.connection.session(read_only=False) as session:
+            session.run(cypher.text(name), token=token).consume()
+
+    def _read_at_rest(
+        self, session: Session, work: Callable[[Transaction], _Result], first: Sequence[Read]
+    ) -> list[_Result]:
+        """The result of `work`, or none if a commit came near it, or a fault that another try may mend."""
+        try:
+            reader = QuickRead(session, first, self.read_timeout)
+            self._check(reader.state, writing=False)
+            try:
+                result = self._warned(reader, work)
+            except (Neo4jError, DriverError, StoreNotAtRest):
+                raise
+            except Exception:
+                reader.require_unchanged()  # a commit may be why it failed
+                raise
+            reader.require_unchanged()
+            return [result]
+        except StoreNotAtRest:
+            return []
+        except (Neo4jError, DriverError) as error:
+            if error.is_retryable() or getattr(error, "code", None) == DELETED_MEANWHILE:
+                return []
+            raise
 
     def _read_one_revision(self, managed: ManagedTransaction, work: Callable[[Transaction], _Result]) -> list[_Result]:
         # A commit shows its changes one by one, the revision at any point among them. So beside the same revision
@@ -198,8 +234,8 @@ class Database:
 
         def give_up() -> None:
             gave_up.set()
-            with suppress(Neo4jError, DriverError), self.connection.session(read_only=False) as session:
-                session.run(cypher.text("store/give-up"), token=token).consume()
+            with suppress(Neo4jError, DriverError):
+                self._run_apart("store/give-up", token)
 
         watchdog = threading.Timer(timeout, give_up)
         watchdog.daemon = True

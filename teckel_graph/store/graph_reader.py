@@ -24,14 +24,14 @@ def read_region(transaction: Transaction, pipelines: Collection[str]) -> Graph:
     """These pipelines, with their assets, exposures and columns."""
     if not pipelines:
         return {}
-    return _graph(transaction.stream(cypher.text("store/region"), ids=list(pipelines), types=EDGE_TYPES))
+    return graph_of(transaction.stream(cypher.text("store/region"), ids=list(pipelines), types=EDGE_TYPES))
 
 
 def read_nodes(transaction: Transaction, labels: Iterable[str], ids: Collection[str], edges: bool = True) -> Graph:
     if not ids:
         return {}
     query = cypher.text("store/nodes", labels="|".join(labels))
-    return with_sorted_edges(_graph(transaction.stream(query, ids=list(ids), types=EDGE_TYPES if edges else [])))
+    return with_sorted_edges(graph_of(transaction.stream(query, ids=list(ids), types=EDGE_TYPES if edges else [])))
 
 
 def read_whole_nodes(transaction: Transaction, label: str, ids: Collection[str]) -> Graph:
@@ -39,7 +39,7 @@ def read_whole_nodes(transaction: Transaction, label: str, ids: Collection[str])
     if not ids:
         return {}
     rows = transaction.stream(cypher.text("store/whole-nodes", labels=label), ids=list(ids), types=EDGE_TYPES)
-    return {id_: node for id_, node in _graph(rows).items() if node.label == label}
+    return {id_: node for id_, node in graph_of(rows).items() if node.label == label}
 
 
 def read_ids(transaction: Transaction, label: str) -> Iterator[str]:
@@ -48,12 +48,12 @@ def read_ids(transaction: Transaction, label: str) -> Iterator[str]:
 
 def read_inferred(transaction: Transaction, ids: Collection[str]) -> Graph:
     """The inferred columns of these assets and datasets. A traced node with inferred edges comes with only those."""
-    return _graph(transaction.run("store/inferred", ids=list(ids))) if ids else {}
+    return graph_of(transaction.run("store/inferred", ids=list(ids))) if ids else {}
 
 
 def read_outputs(transaction: Transaction, ids: Collection[str]) -> Graph:
     """Those of these assets that are outputs, with their columns, inferred ones too. No node has its edges."""
-    return _graph(transaction.run("store/outputs", ids=list(ids))) if ids else {}
+    return graph_of(transaction.run("store/outputs", ids=list(ids))) if ids else {}
 
 
 def read_graph(transaction: Transaction, labels: Iterable[str] = LABELS) -> Graph:
@@ -62,11 +62,12 @@ def read_graph(transaction: Transaction, labels: Iterable[str] = LABELS) -> Grap
     graph: Graph = {}
     for label in labels:
         query = cypher.text("store/all-nodes", labels=label)
-        graph |= _graph(transaction.stream(query, types=EDGE_TYPES), labels)
+        graph |= graph_of(transaction.stream(query, types=EDGE_TYPES), labels)
     return graph
 
 
-def _graph(rows: Iterable[Any], target_labels: tuple[str, ...] = LABELS) -> Graph:
+def graph_of(rows: Iterable[Any], target_labels: tuple[str, ...] = LABELS) -> Graph:
+    """The nodes in rows of labels, properties and edges."""
     graph: Graph = {}
     # A large store has millions of edges, and only a few different sets of properties on them.
     known_properties: dict[str, EdgeProperties] = {}

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from datetime import timedelta
 
-from teckel_graph.graph import owner_of
-from teckel_graph.questions.checks import checks_on, checks_on_column
-from teckel_graph.questions.columns import answers_to, require_column
+from teckel_graph.questions.checks import checks_on
 from teckel_graph.questions.reach import PathEnd, beyond, own_nodes, path_between
-from teckel_graph.results import (
-    Gap,
-    Impact,
-    Owned,
-    Reached,
-    ReachedColumn,
-    Route,
-    ShownNode,
-)
+from teckel_graph.results import Consumer, Gap, Impact, ListedCheck, Owned, Reached, Route
+from teckel_graph.store.column_impact import check_column, follow_column
 from teckel_graph.store.gaps import find_gaps
 from teckel_graph.store.lookups import describe
 from teckel_graph.store.queries import Extent, GraphQueries
 from teckel_graph.store.targets import FoundTarget
-from teckel_graph.traversal.doubts import unknown_schemas
+
+
+def first_questions(queries: GraphQueries, target: str) -> None:
+    """Asks what every impact asks, whatever its target turns out to be. A store answers all of it at once."""
+    queries.existing([target])
+    queries.named(target)
+    queries.settings()
+    queries.syncs()
+    queries.unresolved()
+    queries.unlocated()
+    queries.pipeline_gaps()
 
 
 def impact(
@@ -30,36 +31,39 @@ def impact(
     stale_after: timedelta,
     upstream: bool = False,
     depth: int | None = None,
+    values_only: bool = False,
 ) -> Impact:
-    direction = "upstream" if upstream else "downstream"
-    extent = Extent.UPSTREAM if upstream else Extent.DOWNSTREAM
-    starts = _start_nodes(queries, target, upstream)
-    if target.is_pipeline:
-        nodes = beyond(queries.graph([target.id], extent), starts, upstream)
-    else:  # one hop more shows whether any is cut off
-        nodes = queries.reached(target.id, upstream, depth + 1 if depth and target.column is None else None)
     answer: Impact = {
         "target": target.id,
-        "direction": direction,
-        "nodes": nodes,
+        "direction": "upstream" if upstream else "downstream",
+        "nodes": [],
         "truncated": False,
         "consumers": [],
         "checks": [],
         "gaps": [],
     }
+    starts = _start_nodes(queries, target, upstream)
     if target.is_pipeline:
-        answer["is_pipeline"] = True
-    if target.column is not None:
-        _narrow_to_column(queries, answer, target.column)
+        graph = queries.graph([target.id], Extent.UPSTREAM if upstream else Extent.DOWNSTREAM)
+        answer["nodes"], answer["is_pipeline"] = beyond(graph, starts, upstream), True
+    elif target.column is not None:
+        follow_column(queries, answer, target.column, values_only)
+    else:  # one hop more shows whether any is cut off
+        answer["nodes"] = queries.reached(target.id, upstream, depth + 1 if depth else None)
+    if values_only:
+        answer["values_only"] = True
     if depth is not None:
         _cut(answer, depth)
     ids = {*starts, *(node["id"] for node in answer["nodes"])}
-    if target.column is None:
-        answer["checks"] = checks_on(queries.graph_with_checks(ids), ids)
     datasets = [*starts, *(node["id"] for node in answer["nodes"] if node["type"] == "dataset")]
-    answer["gaps"] += find_gaps(queries, ids, datasets, stale_after, upstream)
-    if not upstream:
-        answer["consumers"] = queries.consumers([n["id"] for n in answer["nodes"] if n["type"] == "exposure"])
+    exposures = [node["id"] for node in answer["nodes"] if node["type"] == "exposure"]
+
+    def surroundings(asked: GraphQueries) -> tuple[list[ListedCheck], list[Gap], list[Consumer]]:
+        checks = checks_on(asked.graph_with_checks(ids), ids) if target.column is None else answer["checks"]
+        return checks, find_gaps(asked, ids, datasets, stale_after, upstream), asked.consumers(exposures)
+
+    answer["checks"], gaps, answer["consumers"] = queries.at_once(surroundings)
+    answer["gaps"] += gaps
     return answer
 
 
@@ -97,48 +101,6 @@ def _start_nodes(queries: GraphQueries, target: FoundTarget, upstream: bool) -> 
     if target.is_pipeline:
         return own_nodes(queries.graph([target.id]), queries.pipeline(target.id), upstream)
     return [target.id]
-
-
-def _narrow_to_column(queries: GraphQueries, answer: Impact, column: str) -> None:
-    """Keeps the nodes that one column of the target reaches, and adds the columns and the steps that it steers."""
-    target = answer["target"]
-    shown = describe(queries, target)
-    answer["gaps"] += check_column(shown, column)
-    reached = {target, *(node["id"] for node in answer["nodes"])}
-    rows = queries.touched_columns(target, column, upstream=answer["direction"] == "upstream")
-    certain = {row.asset for row in rows if row.certain}
-    flowing = {row.asset for row in rows if row.flows}
-    touched = {row.asset for row in rows}
-    answer["column"] = column
-    answer["checks"] = checks_on_column(queries.graph_with_checks(touched), rows)
-    answer["nodes"] = [
-        {**node, "certain": node["id"] in certain, "steered": node["id"] not in flowing}
-        for node in answer["nodes"]
-        if node["id"] in touched
-    ]
-    depths = {target: 0} | {node["id"]: node["depth"] for node in answer["nodes"]}
-    held = [(row, row.column) for row in rows if row.column and row.asset in depths]
-    answer["columns"] = [
-        ReachedColumn(asset=row.asset, column=name, certain=row.certain)
-        for row, name in sorted(held, key=lambda pair: depths[pair[0].asset])
-        if row.flows and (row.asset, name.lower()) != (target, column.lower())
-    ]
-    # A column that passes through the target has its node further up.
-    holders = {(row.asset, name) for row, name in held} | _holders(shown, column)
-    if not all(row.certain for row in rows):
-        answer["gaps"] += unknown_schemas(queries.graph([target]), holders)
-    uses = queries.column_uses(holders)
-    within = depths.keys() if answer["direction"] == "downstream" else reached
-    answer["steering"] = [use for use in uses if use["step"] in within]
-
-
-def _holders(shown: ShownNode, column: str) -> set[tuple[str, str]]:
-    return {(owner_of(known["id"]), known["name"]) for known in shown["columns"] if answers_to(known["name"], column)}
-
-
-def check_column(shown: ShownNode, column: str) -> list[Gap]:
-    """Refuses a column that the target lacks, or gives a gap if it may have it."""
-    return require_column(shown["id"], [known["name"] for known in shown["columns"]], shown["open_schema"], column)
 
 
 def _cut(answer: Impact, depth: int) -> None:

@@ -40,8 +40,9 @@ from teckel_graph.store.queries import (
 from teckel_graph.store.source_settings import BySource
 from teckel_graph.traversal import assets, tags
 from teckel_graph.traversal.columns import TouchedColumn, column_downstream, column_upstream
+from teckel_graph.traversal.doubts import AssumedColumn, assumed_columns
 from teckel_graph.traversal.lookup import GraphLookup, MemoryGraph
-from teckel_graph.traversal.schemas import assets_of, may_hold
+from teckel_graph.traversal.schemas import assets_of, find_column, may_hold
 from teckel_graph.traversal.tags import TagProof, has_tag
 
 _TARGET_LABELS = (ASSET, DATASET, EXPOSURE, PIPELINE)
@@ -109,15 +110,27 @@ class MemoryQueries(GraphQueries):
     def reached(self, id_: str, upstream: bool, depth: int | None = None) -> list[Reached]:
         return [node for node in beyond(self._lookup, [id_], upstream) if depth is None or node["depth"] <= depth]
 
+    def reached_among(self, id_: str, upstream: bool, ids: Collection[str]) -> list[Reached]:
+        return [node for node in self.reached(id_, upstream) if node["id"] in ids]
+
     def path(self, start: str, end: str) -> list[Reached]:
         return path_between(self._lookup, PathEnd([start]), PathEnd([end]))
 
-    def touched_columns(self, id_: str, column: str, upstream: bool) -> list[TouchedColumn]:
+    def touched_columns(self, id_: str, column: str, upstream: bool, values_only: bool) -> list[TouchedColumn]:
         if self._nodes[id_].label == EXPOSURE:
             return []
-        return (column_upstream if upstream else column_downstream)(self._lookup, id_, column)
+        return (column_upstream if upstream else column_downstream)(self._lookup, id_, column, values_only)
 
-    def column_uses(self, columns: Collection[tuple[str, str]]) -> list[Steering]:
+    def column_nodes(self, id_: str, column: str) -> dict[str, str]:
+        holders = assets_of(self._lookup, id_, "output", "input")
+        nodes = (node for holder in holders for node in find_column(self._lookup, holder, column))
+        return {node.id: node.properties["name"] for node in nodes if node.label == COLUMN}
+
+    def assumed_columns(self, ids: Sequence[str]) -> list[AssumedColumn]:
+        return assumed_columns(self._lookup, ids)
+
+    def column_uses(self, columns: Collection[tuple[str, str]], above: str | None) -> list[Steering]:
+        feeders = assets.upstream(self._lookup, [above]) if above else None
         uses: set[tuple[str, str, str, str, bool]] = set()
         for asset, name in columns:
             own = self._lookup.nodes(self._nodes[asset].own_column_ids()).values()
@@ -130,6 +143,7 @@ class MemoryQueries(GraphQueries):
         return [
             {"asset": asset, "column": name, "kind": kind, "certain": certain, "step": step}
             for asset, name, step, kind, certain in sorted(uses)
+            if feeders is None or step in feeders
         ]
 
     def consumers(self, exposures: Collection[str]) -> list[Consumer]:

@@ -7,16 +7,19 @@ from a past revision. All give the same rows in the same order.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
-from typing import Any, NamedTuple, Protocol, TypedDict
+from typing import Any, NamedTuple, Protocol, TypedDict, TypeVar
 
 from teckel_graph.graph import Graph, Node
 from teckel_graph.results import Consumer, DeclaredAt, ListedNode, Owned, Reached, Steering
 from teckel_graph.store.source_settings import BySource
 from teckel_graph.traversal.columns import TouchedColumn
+from teckel_graph.traversal.doubts import AssumedColumn
 from teckel_graph.traversal.lookup import GraphLookup
 from teckel_graph.traversal.tags import TagProof
+
+_Result = TypeVar("_Result")
 
 
 class Extent(Enum):
@@ -103,6 +106,13 @@ class MatchCandidate(NamedTuple):
 class GraphQueries(Protocol):
     """What the reading commands ask of the store. An id must exist, unless a method is there to find that out."""
 
+    def at_once(self, questions: Callable[[GraphQueries], _Result]) -> _Result:
+        """The result of `questions`, of which none needs another's answer, so that a store takes one round trip.
+
+        To learn its queries, `questions` may first be run on an empty store.
+        """
+        return questions(self)
+
     # The graph itself
 
     def graph(self, ids: Collection[str], extent: Extent = Extent.UPSTREAM) -> GraphLookup:
@@ -139,15 +149,24 @@ class GraphQueries(Protocol):
     def reached(self, id_: str, upstream: bool, depth: int | None = None) -> list[Reached]:
         """What depends on a node, or feeds it, up to a depth. The nearest come first."""
 
+    def reached_among(self, id_: str, upstream: bool, ids: Collection[str]) -> list[Reached]:
+        """The rows of `reached` for these nodes alone."""
+
     def path(self, start: str, end: str) -> list[Reached]:
         """The shortest way of the data. Of several, it is the one whose ids sort first, read from the end."""
 
-    def touched_columns(self, id_: str, column: str, upstream: bool) -> list[TouchedColumn]: ...
+    def touched_columns(self, id_: str, column: str, upstream: bool, values_only: bool) -> list[TouchedColumn]: ...
+
+    def column_nodes(self, id_: str, column: str) -> dict[str, str]:
+        """The name of each node that holds a column of an asset, or of a dataset's readers and writers, by its id."""
 
     # More about what an impact has reached. Ask for the impact first, as nothing else may have been built.
 
-    def column_uses(self, columns: Collection[tuple[str, str]]) -> list[Steering]:
-        """The steps that these columns of these assets steer."""
+    def column_uses(self, columns: Collection[tuple[str, str]], above: str | None) -> list[Steering]:
+        """The steps that these columns of these assets steer: all of them, or those at or `above` a node."""
+
+    def assumed_columns(self, ids: Sequence[str]) -> list[AssumedColumn]:
+        """Those of these columns that an input may or may not have, and that no writer lists."""
 
     def consumers(self, exposures: Collection[str]) -> list[Consumer]: ...
 

@@ -40,6 +40,13 @@ class Statement(NamedTuple):
     weights: Sequence[int] = ()
 
 
+class Read(NamedTuple):
+    """A file of `cypher/` that only reads, with its parameters."""
+
+    name: str
+    parameters: Mapping[str, Any]
+
+
 def weight_of(row: object) -> int:
     """The weight of one node or edge: 1, and more for a long text."""
     return 1 + len(repr(row)) // _CHARACTERS_IN_A_WEIGHT
@@ -59,6 +66,13 @@ class Transaction:
     def run(self, name: str, /, **parameters: Any) -> list[Record]:
         """Runs a file of `cypher/`."""
         return list(self.stream(cypher.text(name), **parameters))
+
+    def values(self, read: Read) -> Sequence[Sequence[Any]]:
+        """Runs a query for a caller that takes each row's values by their position."""
+        return self.run(read.name, **read.parameters)
+
+    def read_ahead(self, reads: Sequence[Read]) -> None:
+        """Hints that these queries come next. A `QuickRead` then runs them all in one round trip."""
 
     def write_rows(
         self,

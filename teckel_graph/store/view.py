@@ -14,7 +14,7 @@ from typing import Any
 from teckel_graph.graph import DEPENDS_ON, LABELS, PIPELINE, Graph, Node, Properties
 from teckel_graph.graph.delta import Delta, with_sorted_edges
 from teckel_graph.store.database import Transaction
-from teckel_graph.store.graph_reader import read_nodes, read_region
+from teckel_graph.store.graph_reader import graph_of, read_nodes, read_region
 from teckel_graph.traversal.lookup import GraphLookup, MemoryGraph, Place
 
 _LABELS = tuple(label for label in LABELS if label != PIPELINE)
@@ -84,7 +84,15 @@ class StoreView(GraphLookup):
         return self._overlaid(stored, self._in_memory.column_readers(ids))
 
     def checks(self, ids: Collection[str]) -> dict[str, list[str]]:
-        return self._overlaid(self._read("view-checks", ids, self._stored.checks), self._in_memory.checks(ids))
+        stored = self._stored
+        if unseen := [id_ for id_ in ids if id_ not in stored.checks]:
+            stored.checks.update({id_: [] for id_ in unseen})
+            for checked, row, places in self.transaction.run("store/view-checks", ids=unseen):
+                [check] = with_sorted_edges(graph_of([row])).values()
+                stored.nodes[check.id], stored.places[check.id] = check, [Place(*place) for place in places]
+                for id_ in checked:
+                    stored.checks[id_].append(check.id)
+        return self._overlaid(stored.checks, self._in_memory.checks(ids))
 
     def places(self, ids: Collection[str]) -> dict[str, list[Place]]:
         stored = self._stored.places

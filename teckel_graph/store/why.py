@@ -5,8 +5,8 @@ from __future__ import annotations
 from teckel_graph.diagnostics import did_you_mean
 from teckel_graph.graph import owner_of
 from teckel_graph.results import Cause, Gap, Why
+from teckel_graph.store.column_impact import check_column
 from teckel_graph.store.gaps import possible_match_gaps, unread_code_gaps
-from teckel_graph.store.impact import check_column
 from teckel_graph.store.lookups import describe
 from teckel_graph.store.places import located
 from teckel_graph.store.queries import Extent, GraphQueries, TagQuestion

@@ -34,6 +34,7 @@ from teckel_graph.store.transaction import Transaction
 from teckel_graph.sync.past import PastStore
 from teckel_graph.sync.selection import declared_tags
 from teckel_graph.traversal.columns import TouchedColumn
+from teckel_graph.traversal.doubts import AssumedColumn
 from teckel_graph.traversal.lookup import GraphLookup
 from teckel_graph.traversal.tags import TagProof
 
@@ -157,15 +158,24 @@ class PastQueries(GraphQueries):
     def reached(self, id_: str, upstream: bool, depth: int | None = None) -> list[Reached]:
         return self.around([id_], Extent.UPSTREAM if upstream else Extent.DOWNSTREAM).reached(id_, upstream, depth)
 
+    def reached_among(self, id_: str, upstream: bool, ids: Collection[str]) -> list[Reached]:
+        return self.around([id_], Extent.UPSTREAM if upstream else Extent.DOWNSTREAM).reached_among(id_, upstream, ids)
+
     def path(self, start: str, end: str) -> list[Reached]:
         return self.around([end]).path(start, end)
 
-    def touched_columns(self, id_: str, column: str, upstream: bool) -> list[TouchedColumn]:
+    def touched_columns(self, id_: str, column: str, upstream: bool, values_only: bool) -> list[TouchedColumn]:
         built = self.around([id_], Extent.UPSTREAM if upstream else Extent.DOWNSTREAM)
-        return built.touched_columns(id_, column, upstream)
+        return built.touched_columns(id_, column, upstream, values_only)
 
-    def column_uses(self, columns: Collection[tuple[str, str]]) -> list[Steering]:
-        return self._built.column_uses(columns)
+    def column_nodes(self, id_: str, column: str) -> dict[str, str]:
+        return self.around([id_], Extent.READERS).column_nodes(id_, column)
+
+    def column_uses(self, columns: Collection[tuple[str, str]], above: str | None) -> list[Steering]:
+        return self._built.column_uses(columns, above)
+
+    def assumed_columns(self, ids: Sequence[str]) -> list[AssumedColumn]:
+        return self._built.assumed_columns(ids)
 
     def consumers(self, exposures: Collection[str]) -> list[Consumer]:
         return self._built.consumers(exposures)

@@ -51,20 +51,21 @@ class _EdgeFilter(NamedTuple):
 
 
 _FILTERS = [_EdgeFilter(values_only, certain_only) for values_only in (True, False) for certain_only in (True, False)]
+_VALUE_FILTERS = [edges for edges in _FILTERS if edges.values_only]
 # By node id and column name, the searches that got there.
 _Evidence = defaultdict[tuple[str, str | None], set[_EdgeFilter]]
 
 
-def column_downstream(graph: GraphLookup, target: str, column: str) -> list[TouchedColumn]:
+def column_downstream(graph: GraphLookup, target: str, column: str, values_only: bool = False) -> list[TouchedColumn]:
     """All that changes with a column of an asset or dataset, sorted. It includes the column itself."""
-    found = _Evidence(set)
+    found, filters = _Evidence(set), _VALUE_FILTERS if values_only else _FILTERS
     for asset in assets_of(graph, target, "input"):
         for start in find_column(graph, asset, column, also_unknown=asset.properties["type"] == "input"):
-            _DownstreamWalk(graph, asset, start, column).add_to(found)
-    return _rows(graph, found)
+            _DownstreamWalk(graph, asset, start, column).add_to(found, filters)
+    return [row for row in _rows(graph, found) if row.flows or not values_only]
 
 
-def column_upstream(graph: GraphLookup, target: str, column: str) -> list[TouchedColumn]:
+def column_upstream(graph: GraphLookup, target: str, column: str, values_only: bool = False) -> list[TouchedColumn]:
     """All that a column of an asset or dataset is made from or steered by, sorted. It includes the column itself."""
     found = _Evidence(set)
     for asset in assets_of(graph, target, "output"):
@@ -72,7 +73,7 @@ def column_upstream(graph: GraphLookup, target: str, column: str) -> list[Touche
         if not starts:
             continue
         sources = _Evidence(set)
-        for edges in _FILTERS:
+        for edges in _VALUE_FILTERS if values_only else _FILTERS:
             for source in _sources(graph, asset, starts, column, edges):
                 sources[source].add(edges)
         feeding = upstream(graph, [asset.id])
@@ -93,9 +94,9 @@ class _DownstreamWalk:
         self._carriers = _carriers(graph, start.id, asset.id)
         self._passes_through = owner_of(start.id) != asset.id
 
-    def add_to(self, found: _Evidence) -> None:
+    def add_to(self, found: _Evidence, searches: list[_EdgeFilter]) -> None:
         graph, reached = self._graph, _Evidence(set)
-        for edges in _FILTERS:
+        for edges in searches:
             for key in self._reach(edges):
                 reached[key].add(edges)
         for (id_, name), filters in reached.items():

@@ -4,26 +4,41 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from teckel_graph.graph import COLUMN, column_id, owner_of
+from teckel_graph.graph import COLUMN, owner_of
 from teckel_graph.results import Gap
 from teckel_graph.traversal.lookup import GraphLookup
 
 
-def unknown_schemas(graph: GraphLookup, columns: Iterable[tuple[str, str]]) -> list[Gap]:
-    """A gap for each dataset that may or may not have one of these columns, which are given as (asset, name)."""
-    ids = sorted({column_id(asset, name) for asset, name in columns})
-    assets = graph.nodes(map(owner_of, ids))
-    inputs = {id_: node for id_, node in assets.items() if node.properties["type"] == "input"}
-    names, readers = defaultdict(set), defaultdict(set)
-    for column in graph.nodes(id_ for id_ in ids if owner_of(id_) in inputs).values():
-        asset = inputs[owner_of(column.id)]
-        # A store of format 1 marks it only on the input. Where a writer lists the column, the doubt began further up.
+class AssumedColumn(NamedTuple):
+    """A column that an `input` may or may not find in its `dataset`."""
+
+    dataset: str
+    name: str
+    input: str
+
+
+def assumed_columns(graph: GraphLookup, ids: Iterable[str]) -> list[AssumedColumn]:
+    """Those of these columns of inputs that may not exist. Where a writer lists one, the doubt began further up."""
+    found = []
+    for column in graph.nodes(ids).values():
+        asset = graph[owner_of(column.id)]
+        # A store of format 1 marks it only on the input.
         is_assumed = column.properties.get("assumed") or column.id in asset.properties.get("assumedColumnIds", ())
-        if is_assumed and all(edge.target_label != COLUMN for edge in column.edges):
-            for dataset in asset.properties["datasets"]:
-                names[dataset].add(column.properties["name"])
-                readers[dataset].add(asset.id)
+        is_unlisted = all(edge.target_label != COLUMN for edge in column.edges)
+        if is_assumed and is_unlisted and asset.properties["type"] == "input":
+            name = column.properties["name"]
+            found += [AssumedColumn(dataset, name, asset.id) for dataset in asset.properties["datasets"]]
+    return found
+
+
+def unknown_schemas(columns: Iterable[AssumedColumn]) -> list[Gap]:
+    """A gap for each dataset that may or may not have one of these columns."""
+    names, readers = defaultdict(set), defaultdict(set)
+    for column in columns:
+        names[column.dataset].add(column.name)
+        readers[column.dataset].add(column.input)
     gaps = []
     for dataset in sorted(names):
         listed = " or ".join(f"'{name}'" for name in sorted(names[dataset]))

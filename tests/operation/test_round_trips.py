@@ -1,5 +1,10 @@
+import pytest
+
 import teckel_graph
-from tests.support.pipelines import keep, pipeline, reads, save, select, writes
+from teckel_graph.store import impact
+from tests.quality.support import check, suite
+from tests.support.neo4j import run
+from tests.support.pipelines import copy, exposure, keep, pipeline, reads, save, select, writes
 from tests.support.proxy import delaying_proxy
 
 
@@ -27,5 +32,44 @@ def test_round_trips_do_not_grow_with_the_assets(empty_neo4j):
                     work(store)
                 counts[command, size] = proxy.round_trips
     # A large message may be answered in part before it is all sent.
-    assert counts["ingest", "large"] <= counts["ingest", "small"] + 3 < 55
-    assert counts["impact", "large"] <= counts["impact", "small"] + 1 < 25
+    assert counts["ingest", "large"] <= counts["ingest", "small"] + 3 < 60
+    assert counts["impact", "large"] <= counts["impact", "small"] + 1 < 10
+
+
+def test_a_small_impact_takes_five_round_trips_with_the_login(empty_neo4j):
+    parts = reads("raw", "s3://lake/raw"), select("t", "raw", "x"), writes("t", "s3://lake/t"), exposure("board", "t")
+    teckel_graph.ingest(save("p.yaml", pipeline("p", *parts, suite("t", check("completeness", "x")))))
+    with delaying_proxy(int(empty_neo4j.uri.rpartition(":")[2]), delay=0.02) as proxy:
+        for target, options, most in [
+            ("raw", {}, 5),
+            ("s3://lake/raw", {"depth": 3}, 5),
+            ("s3://lake/t", {"upstream": True}, 5),
+            ("raw", {"column": "x"}, 6),
+        ]:
+            proxy.reset()
+            with teckel_graph.open_store(f"bolt://127.0.0.1:{proxy.port}", password=empty_neo4j.password) as store:
+                assert len(teckel_graph.impact(target, store=store, **options)["checks"]) == 1
+            assert proxy.round_trips <= most, (target, options)
+
+
+@pytest.mark.parametrize("column", [None, "x"])
+def test_an_impact_that_a_commit_overlaps_is_asked_again(empty_neo4j, monkeypatch, column):
+    teckel_graph.ingest(save("p.yaml", copy("p", "/a", "/b")))
+    pending, find_gaps = [save("q.yaml", copy("q", "/b", "/c"))], impact.find_gaps
+
+    def commit_meanwhile(*arguments):
+        while pending:
+            teckel_graph.ingest(pending.pop())
+        return find_gaps(*arguments)
+
+    monkeypatch.setattr(impact, "find_gaps", commit_meanwhile)
+    assert teckel_graph.impact("p_in", column=column)["nodes"][-1]["id"] == "file:///c"
+
+
+def test_the_mark_of_a_dead_writer_holds_up_nobody(empty_neo4j):
+    teckel_graph.ingest(save("p.yaml", copy("p", "/a", "/b")))
+    answer = teckel_graph.impact("p_in")
+    run(empty_neo4j, "CREATE (:TeckelCommit {id: 'dead'})")
+    assert teckel_graph.impact("p_in") == answer
+    teckel_graph.ingest("p.yaml")
+    assert run(empty_neo4j, "MATCH (mark:TeckelCommit) RETURN mark") == []

@@ -20,9 +20,10 @@ def delaying_proxy(target_port, delay=0.0):
 
 
 class Proxy:
-    """Clients connect to `port`. A round trip is a client's first bytes, or its first after an answer reached it.
+    """Clients connect to `port`. A round trip is a request and the answer that follows it.
 
-    Requests that are sent without waiting thus count once. With no delay, an early answer can split a large one.
+    Requests that are sent without waiting count once, and a goodbye that gets no answer does not count. With no delay,
+    an early answer can split a large request.
     """
 
     def __init__(self, target_port, delay):
@@ -67,13 +68,12 @@ class Proxy:
 
     def _link(self, client, server):
         self._sockets.append(server)
-        answered = threading.Event()
-        answered.set()
+        asked = threading.Event()
 
         def count():
             with self._lock:
-                if answered.is_set():
-                    answered.clear()
+                if asked.is_set():
+                    asked.clear()
                     self.round_trips += 1
 
         with self._lock:
@@ -81,10 +81,10 @@ class Proxy:
         for each in (client, server):
             each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         requests, answers = queue.SimpleQueue(), queue.SimpleQueue()
-        _spawn(self._receive, client, requests, count)
+        _spawn(self._receive, client, requests, asked.set)
         _spawn(_deliver, requests, server, lambda: None)
         _spawn(self._receive, server, answers, lambda: None)
-        _spawn(_deliver, answers, client, answered.set)
+        _spawn(_deliver, answers, client, count)
 
     def _receive(self, source, under_way, on_data):
         """Reading goes on while earlier bytes wait, so the delay does not limit the bandwidth."""

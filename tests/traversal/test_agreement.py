@@ -53,6 +53,10 @@ class Agreement:
         for query, walk in (("downstream", columns.column_downstream), ("upstream", columns.column_upstream)):
             expected = [tuple(row) for row in self.run(f"column-{query}", **question)]
             self.same(walk(self.lookup, target, column), expected, query, question)
+            values = [row for row in expected if row[2]]
+            self.same(walk(self.lookup, target, column, values_only=True), values, query, question)
+            rows = self.run(f"column-values-{query}", **question)
+            self.same([(asset, name, True, certain) for asset, name, certain in rows], values, query, question)
         tag = rng.choice(random_pipelines.TAGS)
         self.on_proofs("why-column", tags.why_column(self.lookup, target, tag, column), tag=tag, **question)
         self.on_proofs("why-not-column", tags.why_not(self.lookup, target, tag, column), tag=tag, **question)
