@@ -17,9 +17,10 @@ CALL (holder, start) {
   WHERE NOT (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start)
     AND all(n IN nodes(path) WHERE n = holder OR start.id IN n.columnIds)
   WITH collect(DISTINCT step) AS branch
-  MATCH (start)<-[edge:DERIVED_FROM|USES]-()<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS*0..1]-(reader:Asset)
-  WHERE branch <> [] AND NOT EXISTS { (reader)-[:DEPENDS_ON]->(read) WHERE read IN branch }
-  RETURN collect(DISTINCT edge) AS barred
+  MATCH (start)<-[edge:DERIVED_FROM|USES]-(user) WHERE branch <> []
+  WITH branch, edge, coalesce(head([(user)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(owner) | owner]), user) AS reader
+  WHERE NOT EXISTS { (reader)-[:DEPENDS_ON]->(read) WHERE read IN branch }
+  RETURN collect(edge) AS barred
 }
 // Search with and without steering, and with and without uncertain edges. The strictest search that arrives counts.
 UNWIND [true, false] AS flows
