@@ -12,13 +12,10 @@ from teckel_graph.api.store import LOCK_TIMEOUT, Store, Workspace, using
 from teckel_graph.diagnostics import Diagnostic, InvalidInput, UnknownTarget, has_errors
 from teckel_graph.frontends import LoadOptions, Source
 from teckel_graph.frontends.source import LOCAL
-from teckel_graph.reports.page import page
 from teckel_graph.results import Message, Written
 from teckel_graph.review.diff import diff
 from teckel_graph.review.results import Diff
 from teckel_graph.store import records
-from teckel_graph.store.cypher_queries import CypherQueries
-from teckel_graph.store.viewing import whole_store
 from teckel_graph.sync import ingest
 from teckel_graph.sync.input_files import InputFiles, Permissions
 
@@ -75,14 +72,6 @@ def diff_content(content: bytes, pipeline: str | None, store: Store) -> Diff:
             raise UnknownTarget("No pipeline has that id. Leave it out for a new pipeline, or find it with search.")
         source, settings = files.source.name, workspace.settings
         return review_files(workspace, files, False, False, lambda tx, change: diff(tx, change, source, settings))
-
-
-def page_text(store: Store) -> str:
-    """The lineage page of the store as it is now."""
-    with using(store) as workspace:
-        stale_after = workspace.settings.stale_after
-        graph, gaps = workspace.database.read(lambda transaction: whole_store(CypherQueries(transaction), stale_after))
-    return page(graph, None, gaps)
 
 
 def _as_file(workspace: Workspace, content: bytes, source_name: str, key: str) -> InputFiles:

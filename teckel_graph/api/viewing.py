@@ -41,22 +41,40 @@ class BrowserLink(TypedDict):
 def view(
     target: str | None = None, *, store: Store | None = None, output: str | Path | None = None, at: Moment | None = None
 ) -> Page:
-    """Writes the lineage page to `output`, or to a new temporary file. The target may be a pipeline."""
+    """Writes the lineage page to `output`, or to a new temporary file.
+
+    With a target, which may be a pipeline or a column, the page holds only the pipelines upstream and downstream of it.
+    """
     import tempfile
 
-    from teckel_graph.reports.page import page
-    from teckel_graph.store.viewing import whole_store
+    from teckel_graph.reports.page import Snapshot, file_page, snapshot
+    from teckel_graph.reports.page.changes import recent_changes
+    from teckel_graph.store import viewing
+    from teckel_graph.store.targets import find_target
 
+    if output is not None:
+        _require_replaceable(Path(output))
     with using(store) as workspace:
         stale_after = workspace.settings.stale_after
-        ((graph, gaps), start), stamp = ask_at(
-            workspace, at, lambda queries: (whole_store(queries, stale_after), _resolve(queries, target))
-        )
-    html = page(graph, start, gaps, stamp).encode()
+
+        def ask(queries: GraphQueries) -> Snapshot:
+            if target is None:
+                found, part = None, viewing.whole_part(queries.whole_graph())
+            else:
+                found = find_target(queries, target)
+                part = viewing.read_part(queries, viewing.pipelines_around(queries, found), found)
+            return snapshot(part, found, viewing.gaps_around(queries, part.nodes, stale_after))
+
+        held, stamp = ask_at(workspace, at, ask)
+        ids = [each["id"] for kind in ("nodes", "pipelines") for each in held["graph"][kind]]
+        until = None if stamp is None else stamp["revision"]
+        held["changes"] = workspace.database.read(lambda transaction: recent_changes(transaction, ids, until))
+        held["at"] = stamp
+    html = file_page(held).encode()
     if output is None:
         with tempfile.NamedTemporaryFile(prefix="lineage-", suffix=".html", delete=False) as file:
             output = file.name
-    written: Page = {"file": _write(Path(output), html), "target": start}
+    written: Page = {"file": _write(Path(output), html), "target": held["target"]}
     return written if stamp is None else {**written, "at": stamp}
 
 
@@ -88,10 +106,16 @@ def db_browser(target: str | None = None, *, store: Store | None = None, save: s
     }
 
 
-def _resolve(queries: GraphQueries, target: str | None) -> str | None:
-    from teckel_graph.store.targets import find_target
+def _require_replaceable(path: Path) -> None:
+    """A slip such as `--output orders.yaml` must not cost the user a file."""
+    from teckel_graph.reports.page import is_page
 
-    return None if target is None else find_target(queries, target).id
+    try:
+        is_other_file = path.is_file() and path.stat().st_size > 0 and not is_page(path)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
+    if is_other_file:
+        raise UsageError(f"{path} exists and is not a lineage page, so it is kept. Choose another name, or delete it.")
 
 
 def _write(path: Path, data: bytes) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.concurrency import run_in_threadpool
@@ -28,6 +28,7 @@ from teckel_graph.serving.commands import READING_COMMANDS, bound
 from teckel_graph.serving.errors import Problem, RefusedRequest, error_response, json_response
 from teckel_graph.serving.event_writer import EventWriter
 from teckel_graph.serving.limits import ANSWER_BYTES
+from teckel_graph.serving.page import page_routes
 from teckel_graph.serving.tools import mcp_server
 from teckel_graph.store import cypher
 
@@ -133,9 +134,7 @@ def _add_posts(app: FastAPI, store: Store, writer: EventWriter) -> None:
 
 
 def _add_page(app: FastAPI, store: Store, tokens: access.Tokens) -> None:
-    @app.get("/", include_in_schema=False)
-    def page() -> Response:
-        return HTMLResponse(texts.page_text(store), headers={"Cache-Control": "no-store", "X-Frame-Options": "DENY"})
+    app.include_router(page_routes(store, _answer))
 
     @app.post(access.SIGN_IN_PATH, include_in_schema=False)
     async def sign_in(request: Request) -> Response:

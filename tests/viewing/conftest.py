@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from teckel_graph.reports.page import page
-from tests.viewing.chromium import Reader, find_chromium, launched
+from tests.support.product import ROOT
+from tests.viewing.chromium import find_chromium, launched
+from tests.viewing.graphs import graph_of_folder, page_of
+from tests.viewing.reader import Reader
 
 MERMAID = "mermaid@13.0.0"
 
@@ -34,19 +36,28 @@ def context(chromium):
 
 @pytest.fixture
 def read(context, tmp_path):
-    """Opens a page, given its file or its graph. The test fails if the page logs or requests anything."""
+    """Opens a page, given its address, file or graph. The test fails if it logs anything, or asks another place."""
     readers = []
 
     def open_page(source, fragment=""):
-        file = source
-        if not isinstance(source, Path):
-            file = tmp_path / f"page{len(readers)}.html"
-            file.write_bytes(page(source).encode())
-        readers.append(Reader(context, file, fragment))
+        if isinstance(source, dict):
+            source = page_of(source, tmp_path / f"page{len(readers)}.html")
+        readers.append(Reader(context, source.as_uri() if isinstance(source, Path) else source, fragment))
         return readers[-1]
 
     yield open_page
     assert [fault for reader in readers for fault in reader.faults] == []
+
+
+@pytest.fixture(scope="package")
+def shop_file(tmp_path_factory):
+    return page_of(graph_of_folder(ROOT / "examples"), tmp_path_factory.mktemp("page") / "shop.html")
+
+
+@pytest.fixture
+def shop(read, shop_file):
+    """A reader of the example company's page."""
+    return read(shop_file)
 
 
 @pytest.fixture(scope="package")

@@ -5,6 +5,8 @@ import random
 from teckel_graph import frontends
 from teckel_graph.graph import Graph, GraphSettings
 from teckel_graph.lineage.build import build
+from teckel_graph.reports.page import file_page, snapshot
+from teckel_graph.store.viewing import whole_part
 from tests.support.pipelines import exposure, join, keep, pipeline, reads, save, select, step, writes
 
 _DOMAINS = ("sales", "crm", "finance", "web", "supply", "support", "growth", "risk")
@@ -18,6 +20,11 @@ def graph_of_folder(folder) -> Graph:
     parsed = [frontends.parse(frontends.read(path, source, options), source, options) for path in folder.glob("*.yaml")]
     assert all(file.pipelines for file in parsed), [file.diagnostics for file in parsed if not file.pipelines]
     return build([each for file in parsed for each in file.pipelines], GraphSettings())
+
+
+def page_of(graph, file):
+    file.write_bytes(file_page(snapshot(whole_part(graph))).encode())
+    return file
 
 
 def graph_of(folder, *documents):

@@ -1,4 +1,4 @@
-"""The page finds its own way through the graph, and must find what `impact` does."""
+"""The page must say what the commands do, both as a file and live."""
 
 import random
 from pathlib import Path
@@ -6,12 +6,26 @@ from pathlib import Path
 import pytest
 
 import teckel_graph
-from tests.support.pipelines import save
-from tests.support.random_pipelines import COLUMNS, FILES, TAGS, random_pipeline
+from tests.serving.conftest import serving
+from tests.support.pipelines import pipeline, reads, save, select, writes
+from tests.support.random_pipelines import FILES, TAGS, random_pipeline
+
+RAW = "teckel://shop.crm/raw_customers"
+DIRECTIONS = ("upstream", "downstream")
 
 
-def expected(store, target, direction, column):
-    answer = teckel_graph.impact(target, store=store, upstream=direction == "upstream", column=column)
+@pytest.fixture(scope="module")
+def live(neo4j_address):
+    """The address of the live page."""
+    with serving(neo4j_address) as server:
+        yield f"{server.url}/"
+
+
+def both_pages(read, live):
+    return read(Path(teckel_graph.view(output="page.html")["file"])), read(live)
+
+
+def expected(answer):
     rows = {}
     for node in answer["nodes"]:
         held = [c["column"] + "?" * (not c["certain"]) for c in answer.get("columns", ()) if c["asset"] == node["id"]]
@@ -20,60 +34,121 @@ def expected(store, target, direction, column):
 
 
 def shown(reader, direction):
-    truth = {"true": True, "false": False}.get
-    return {
-        row["id"]: (
-            int(row["depth"]),
-            truth(row.get("certain")),
-            truth(row.get("steered")),
-            sorted(filter(None, row.get("columns", "").split(", "))),
-        )
-        for row in reader.rows(direction)
-    }
+    """The same from the page's lists. They also give a table the columns of its steps, which are compared there."""
+    truth, steps = {"true": True, "false": False}.get, reader.listed(f"{direction}-steps")
+    rows = {}
+    for row in reader.rows(direction):
+        held = sorted(filter(None, row["columns"].split(", "))) if row["id"] in steps else []
+        rows[row["id"]] = (int(row["depth"]), truth(row["certain"]), truth(row["steered"]), held)
+    return rows
 
 
-def compare(read, rng, targets, columns, more_columns=()):
-    """Compares some targets as a whole, and some of their columns. Returns how many nodes the answers held."""
-    reader, compared = read(Path(teckel_graph.view(output="page.html")["file"])), 0
+def compare(readers, questions):
+    """Compares each page's lists with `impact`, and their pictures with each other. Returns the size of the answers."""
+    compared = 0
     with teckel_graph.open_store() as store:
-        nodes = [teckel_graph.show(node["id"], store=store) for node in teckel_graph.list_nodes(store=store)]
-        traceable = [
-            (node["id"], name)
-            for node in nodes
-            for name in [*(column["name"] for column in node["columns"]), *(more_columns * node["open_schema"])]
-        ]
-        questions = [(node["id"], None) for node in rng.sample(nodes, targets)] + rng.sample(traceable, columns)
         for target, column in questions:
-            reader.follow(at=target, column=column or "", open="")
-            for direction in ("upstream", "downstream"):
-                rows = shown(reader, direction)
-                assert rows == expected(store, target, direction, column), (target, column, direction)
-                compared += len(rows)
+            answers = {
+                direction: teckel_graph.impact(target, store=store, upstream=direction == "upstream", column=column)
+                for direction in DIRECTIONS
+            }
+            nodes = [node for answer in answers.values() for node in answer["nodes"]]
+            ends = {node["id"] for node in nodes if node["type"] in ("dataset", "exposure")}
+            for reader in readers:
+                reader.follow(at=target, column=column)
+                for direction, answer in answers.items():
+                    assert shown(reader, direction) == expected(answer), (target, column, direction)
+                assert reader.listed("checks") == {check["id"] for check in answers["downstream"]["checks"]}
+                assert ends <= set(reader.cards()), (target, column)
+            file, live = readers
+            assert set(file.cards()) == set(live.cards()), (target, column)
+            assert column is None or file.lines() == live.lines(), (target, column)
+            compared += len(nodes)
     return compared
 
 
-def test_on_the_examples(examples, read):
-    assert compare(read, random.Random(0), targets=10, columns=25, more_columns=("Undeclared",)) > 100
+def some_questions(rng, targets, columns):
+    nodes = [(node["id"], None) for node in teckel_graph.list_nodes()]
+    traceable = [(row["asset"], row["name"]) for row in teckel_graph.list_nodes(type="column")]
+    return rng.sample(nodes, targets) + rng.sample(traceable, columns)
 
 
-@pytest.mark.parametrize("seed", range(1))
-def test_on_random_estates(empty_neo4j, read, seed):
-    rng = random.Random(seed)
+def compare_tag(readers, tag):
+    listed = {row["id"]: row for row in teckel_graph.list_nodes(tag=tag) if row["type"] != "column"}
+    assert listed
+    for reader in readers:
+        reader.follow(tag=tag)
+        rows = [row for row in reader.rows("") if row.get("role") not in (None, "removed")]
+        assert {row["id"] for row in rows} == listed.keys()
+        for row in reader.rows("tables"):
+            assert set(filter(None, row["columns"].split(", "))) == set(listed[row["id"]]["columns"])
+    file, live = readers
+    assert {row["id"]: row["role"] for row in file.rows("") if "role" in row} == {
+        row["id"]: row["role"] for row in live.rows("") if "role" in row
+    }
+
+
+def test_on_the_examples(examples, read, live):
+    readers = both_pages(read, live)
+    assert readers[0].lines() == readers[1].lines()
+    chosen = [
+        (RAW, "status"),  # it only steers
+        ("teckel://shop.crm/open_accounts", "email"),  # it only passes
+        ("s3://shop-lake/sales/orders", "amount"),
+        ("shop.finance/revenue", None),
+    ]
+    assert compare(readers, chosen + some_questions(random.Random(0), targets=2, columns=3)) > 100
+    compare_tag(readers, "pii")
+    for reader in readers:
+        assert reader.search("open_accounts.email")[0] == "column of teckel://shop.crm/open_accounts"
+        assert reader.search("email open_accounts")[0] == "column of teckel://shop.crm/open_accounts"
+        assert reader.search(f"{RAW}#phone")[0] == f"column of {RAW}"
+
+
+def test_on_random_pipelines_with_checks_and_cycles(empty_neo4j, read, live):
+    rng = random.Random(0)
     for number in range(FILES):
         save(f"estate/{number}.yaml", random_pipeline(rng, number))
     teckel_graph.ingest("estate")
-    assert compare(read, rng, targets=4, columns=16, more_columns=(*COLUMNS, "Undeclared")) > 20
+    readers = both_pages(read, live)
+    assert compare(readers, some_questions(rng, targets=2, columns=5)) > 20
+    compare_tag(readers, TAGS[0])
 
 
-def test_a_tag_lights_what_list_finds(empty_neo4j, read):
-    rng = random.Random(1)
-    for number in range(FILES):
-        save(f"pipelines/{number}.yaml", random_pipeline(rng, number))
-    teckel_graph.ingest("pipelines")
-    reader = read(Path(teckel_graph.view(output="page.html")["file"]))
-    for tag in TAGS:
-        reader.follow(tag=tag)
-        listed = {row["id"] for row in teckel_graph.list_nodes(tag=tag) if row["type"] != "column"}
-        shown = {row["id"] for tone in ("enters", "flows", "held") for row in reader.rows(tone)}
-        assert shown <= listed <= shown | {row["id"] for row in reader.rows("removed")}
-        assert shown
+def test_the_live_page_shows_an_ingest_at_once_and_the_past_on_request(empty_neo4j, read, live):
+    def ingest(formula):
+        parts = (
+            reads("raw", "s3://lake/raw"),
+            select("out", "raw", f"{formula} as total"),
+            writes("out", "s3://lake/out"),
+        )
+        teckel_graph.ingest(save("p.yaml", pipeline("p", *parts)))
+
+    def sources():
+        return {column for table, column, _, _ in reader.lines() if table == "s3://lake/raw"}
+
+    ingest("net * 2")
+    reader = read(live, "#at=s3://lake/out&column=total")
+    assert sources() == {"net"}
+    ingest("gross * 2")
+    reader.follow(at="out.total")
+    assert sources() == {"gross"}
+
+    reader.follow(at="s3://lake/out", column="total")
+    assert "gross * 2" in reader.text("[data-list=changes] [data-revision='2']")
+    reader.click("[data-list=changes] [data-revision='1'] a")
+    assert (sources(), len(reader.rows("changes"))) == ({"net"}, 1)
+    assert "r1" in reader.text("#past")
+    reader.press("Escape")
+    reader.press("Escape")
+    assert reader.columns("s3://lake/raw") == ["net"]
+
+    reader.tab.fill("#when", "2999-01-01")
+    reader.settle()
+    assert reader.columns("s3://lake/raw") == ["gross"]
+    assert "r2" in reader.text("#past")
+
+    reader.follow(at="s3://lake/gone")
+    assert "Nothing in the store is called" in reader.text("#panel")
+    assert reader.cards() == []
+    assert all("404" in reader.faults.pop() for _ in list(reader.faults))

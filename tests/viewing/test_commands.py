@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import json
 import sys
 import tempfile
 import webbrowser
@@ -14,45 +15,78 @@ import pytest
 import teckel_graph
 from teckel_graph.cli import main
 from teckel_graph.store import cypher
+from teckel_graph.store.cypher_queries import CypherQueries
 from teckel_graph.store.saved_queries import saved_query
 from tests.support.pipelines import copy, keep, pipeline, reads, save, writes
-from tests.support.product import cli
+from tests.support.product import affected, cli
 
 
-def test_view_opens_at_its_target(examples, read, tmp_path, monkeypatch):
-    file = cli("view", "s3a://shop-lake/sales/orders/", "--output", "new/page.html").out.strip()
+def test_view_of_a_target_opens_there_and_reads_only_its_lineage(examples, read, tmp_path, monkeypatch):
+    monkeypatch.setattr(CypherQueries, "whole_graph", None)
+    file = cli("view", "s3a://shop-lake/web/page_views/", "--output", "new/page.html").out.strip()
     assert file == str(examples / "new" / "page.html")
     reader = read(Path(file))
-    assert reader.shapes(".selected") == ["s3://shop-lake/sales/orders"]
-    reader.tab.keyboard.press("Escape")
-    reader.tab.reload()
-    reader.tab.wait_for_selector("[data-list=pipelines]")
+    assert reader.cards(".selected") == ["s3://shop-lake/web/page_views"]
+    assert reader.listed("downstream") == affected("s3://shop-lake/web/page_views")
+    assert reader.rows("gaps") == []
+    reader.press("Escape")
+    held = {
+        "shop.web/clickstream",
+        "shop.marketing/customer_360",
+        "shop.marketing/newsletter",
+        "shop.ml/churn_features",
+    }
+    assert reader.listed("pipelines") == held
+
+    # Finance reads this table too, and the page must not pass that over in silence.
+    reader.follow(at="s3://shop-lake/sales/orders")
+    assert "there is more downstream" in reader.text("[data-list=gaps]")
+    reader.follow(tag="pii")
+    assert "holds only the lineage" in reader.text("[data-list=gaps]")
 
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    file = Path(cli("view", "shop.sales/orders").out.strip())
-    assert file.parent == tmp_path
-    assert read(file).shapes(".selected.unfolded") == ["shop.sales/orders"]
+    written = teckel_graph.view("daily_revenue.buyers")
+    assert (Path(written["file"]).parent, written["target"]) == (tmp_path, "teckel://shop.finance/daily_revenue")
+    assert held_by(written["file"])["column"] == "buyers"
+    held = held_by(teckel_graph.view("shop.public/open_data")["file"])
+    assert {pipeline["name"] for pipeline in held["pipelines"]} == {"open_data", "revenue", "customers", "orders"}
 
 
-def test_view_refuses_a_wrong_target_or_place(examples):
-    Path("page.html").write_text("earlier")
-    assert "raw_customers" in cli("view", "raw_custmers", "--output", "page.html", code=1).err
-    assert Path("page.html").read_text() == "earlier"
-    assert "cannot be written" in cli("view", "--output", ".", code=2).err
+def held_by(file):
+    packed = Path(file).read_text().partition('type="text/plain">')[2].partition("<")[0]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
 
 
-def test_the_page_tells_of_gaps_and_holds_no_password(empty_neo4j, read):
-    secret = copy("secret", "s3://me:hunter2@lake/t", "s3://lake/u", options={"password": "hunter2"})
+def test_view_replaces_a_page_and_no_other_file(empty_neo4j):
+    teckel_graph.ingest(save("p.yaml", copy("p", "s3://lake/a", "s3://lake/b")))
+    before = Path("p.yaml").read_bytes()
+    cli("view", "--output", "p.yaml", code=2)
+    assert Path("p.yaml").read_bytes() == before
+    cli("view", "--output", ".", code=2)
+
+    Path("page.html").touch()
+    cli("view", "--output", "page.html")
+    assert "p_out" in cli("view", "p_uot", "--output", "page.html", code=1).err
+    assert held_by("page.html")["target"] is None
+    cli("view", "p_out", "--output", "page.html")
+    assert held_by("page.html")["target"] == "teckel://ns/p_out"
+
+
+def test_the_page_tells_of_gaps_and_changes_and_holds_no_option(empty_neo4j, read):
     lost = pipeline("lost", reads("a", "s3://${BUCKET}/a"), keep("b", "teckel://gone/away"), writes("b", "s3://lake/b"))
-    teckel_graph.ingest(save("p.yaml", secret, lost))
+    for region in ("first-region", "second-region"):
+        options = {"password": "hunter2", "region": region}
+        secret = copy("secret", "s3://me:hunter2@lake/t", "s3://lake/u", options=options)
+        teckel_graph.ingest(save("p.yaml", secret, lost))
     file = Path(teckel_graph.view(output="page.html")["file"])
-    reader = read(file)
+    reader = read(file, "#at=s3://lake/u")
     assert "teckel://gone/away is read, and no ingested pipeline declares it" in reader.text("[data-list=gaps]")
     assert "which is not resolved" in reader.text("[data-list=gaps]")
-    whole = file.read_bytes() + gzip.decompress(base64.b64decode(reader.tab.text_content("#content")))
-    assert b"s3://lake/u" in whole
-    assert b"hunter2" not in whole
-    assert empty_neo4j.password.encode() not in whole
+    assert [row["revision"] for row in reader.rows("changes")] == ["2", "1"]
+    assert "options.region" in reader.text("[data-list=changes]")
+    whole = file.read_text() + json.dumps(held_by(file))
+    assert "s3://lake/u" in whole
+    assert not any(text in whole for text in ("hunter2", "second-region", empty_neo4j.password))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

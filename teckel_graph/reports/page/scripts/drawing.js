@@ -1,89 +1,92 @@
-// Draws a layout with D3.
+// Draws a scene: the cards as HTML, over the lines as SVG.
 
-const bend = d3.svg.diagonal().projection(({ x, y }) => [y, x]);
-const turned = ({ x, y }) => ({ x: y, y: x });
-const classes = (...names) => names.filter(Boolean).join(" ");
+/** Draws the cards to learn their sizes, and then puts everything in its place. Returns the box of the whole. */
+function draw(scene, graph) {
+  for (const card of scene.cards) card.element = cardElement(card, graph, scene.open);
+  setChildren(byId("cards"), scene.cards.map((card) => card.element));
+  scene.cards.forEach(measure);
+  const frames = layOut(scene, canvas.clientWidth / canvas.clientHeight);
+  for (const card of scene.cards) place(card.element, card.box);
+  setChildren(byId("frames"), [...frames].map(([id, box]) => place(frameElement(id, graph, scene.open), box)));
 
-function wire(points) {
-  const curves = d3.pairs(points).map(([a, b]) => bend({ source: turned(a), target: turned(b) }));
-  return curves.map((curve, index) => (index ? curve.slice(curve.indexOf("C")) : curve)).join("");
+  for (const line of scene.lines) line.element = lineElement(line);
+  const strongestLast = [...scene.lines].sort((a, b) => weakness(b) - weakness(a));
+  setChildren(byId("lines"), strongestLast.map((line) => line.element));
+  if (!state.column) scene.cards.forEach((card) => followOnHover(card, scene));
+
+  const points = scene.lines.flatMap((line) => line.points).map((point) => ({ ...point, width: 0, height: 0 }));
+  const boxes = [...scene.cards.map((card) => card.box), ...frames.values(), ...points];
+  return boxes.length ? boxAround(boxes) : null;
 }
 
-function draw(scene, layout, marks) {
-  const fresh = (layer, name, data) => d3.select(layer).text("").selectAll(name).data(data).enter().append(name);
-  const emphasis = (tone) => (tone ? `lit ${tone}` : marks && "dimmed");
-
-  fresh("#frames", "rect", layout.frames)
-    .attr({ class: "frame", rx: 10, x: (f) => f.x, y: (f) => f.y, width: (f) => f.width, height: (f) => f.height });
-
-  const litLast = [...layout.links].sort((a, b) => Boolean(a.tone) - Boolean(b.tone));
-  const links = fresh("#links", "g", litLast)
-    .attr("class", ({ named, tone }) => classes("link", named && "named", emphasis(tone)));
-  links.append("path").attr({ class: "wire", d: ({ points }) => wire(points) });
-  links.append("path").attr({ class: "head", d: ({ points }) => `M${points.at(-1).x},${points.at(-1).y}l-7,-4v8z` });
-
-  const data = [...layout.boxes].map(([thing, box]) => {
-    const isUnfolded = scene.units.get(thing)?.length > 0;
-    const mark = marks && (thing.type === "pipeline" ? !isUnfolded && summaryMark(thing, marks) : marks.get(thing));
-    return { thing, box, mark, isUnfolded, ...linesOf(thing, mark, box.width) };
-  });
-  const shapes = fresh("#shapes", "g", data).attr({
-    class: ({ thing, mark, isUnfolded }) => classes(
-      "shape", thing.type, emphasis(mark?.tone), mark?.doubtful && "doubtful", mark?.steered && "steered",
-      isUnfolded && "unfolded", thing === state.thing && "selected",
-    ),
-    transform: ({ box }) => `translate(${box.x},${box.y})`,
-    role: "button",
-    tabindex: -1,
-    "data-id": ({ thing }) => thing.id,
-    "aria-label": ({ thing, mark }) => `${thing.type} ${thing.name} ${mark?.note || mark?.tone || ""}`,
-    "aria-expanded": ({ thing, isUnfolded }) => (thing.type === "pipeline" ? isUnfolded : null),
-  });
-  drawBodies(shapes);
-  drawToggles(shapes.filter(({ thing }) => thing.type === "pipeline"));
-  drawUndrawnNeighbours(shapes.filter(({ thing }) => scene.units.has(thing)), scene);
+function measure(card) {
+  const middleOf = (part) => part.offsetTop + part.offsetHeight / 2 + 1;
+  const rows = [...card.element.querySelectorAll(".row")].map((row) => [row.dataset.column, middleOf(row)]);
+  card.size = { width: card.element.offsetWidth + 1, height: card.element.offsetHeight };
+  card.heights = new Map([[null, middleOf(card.element.firstChild)], ...rows]);
 }
 
-function drawBodies(shapes) {
-  const width = ({ box }) => box.width;
-  const rx = ({ thing }) => (thing.type === "dataset" ? 14 : 6);
-  shapes.append("title").text(({ thing, mark }) => [thing.id, mark?.note].filter(Boolean).join("\n"));
-  shapes.append("rect")
-    .attr({ class: "ring", x: -4, y: -4, rx: 9, width: (shape) => width(shape) + 8, height: SHAPE.height + 8 });
-  shapes.append("rect").attr({ class: "body", rx, width, height: SHAPE.height });
-  shapes.filter(({ thing }) => thing.type !== "pipeline")
-    .append("rect").attr({ class: "stripe", x: 5, y: 10, rx: 2, width: 4, height: SHAPE.height - 20 });
-  const x = ({ thing }) => SHAPE.padding + (thing.type === "pipeline" ? SHAPE.toggle - 2 : 1);
-  shapes.append("text").attr({ class: "title", x, y: 18 }).text(({ title }) => title);
-  shapes.append("text").attr({ class: "subtitle", x, y: 33 }).text(({ subtitle }) => subtitle);
+function place(part, { x, y, width, height }) {
+  Object.assign(part.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+  return part;
 }
 
-function drawToggles(pipelines) {
-  const toggles = pipelines.append("g").attr({ class: "toggle", transform: "translate(9,11)" });
-  toggles.append("rect").attr({ width: 20, height: 20, rx: 4 });
-  toggles.append("path").attr("d", ({ isUnfolded }) => (isUnfolded ? "M5,10h10" : "M5,10h10M10,5v10"));
+function lineElement({ from, to, flags, tone, points }) {
+  const curves = d3.pairs(points).map(([a, b]) => `C${(a.x + b.x) / 2},${a.y} ${(a.x + b.x) / 2},${b.y} ${b.x},${b.y}`);
+  const [start, end] = [points[0], points.at(-1)];
+  // Between titles, a line says only that one reads the other, unless a column is traced.
+  const steers = flags & STEERS && state.column;
+  const kinds = [tone, steers && "steers", flags & UNCERTAIN && "uncertain", from.key === null && "whole"];
+  return svgElement(
+    "g",
+    {
+      class: classes("line", ...kinds),
+      "data-from": from.card.node.id,
+      "data-from-column": from.key,
+      "data-to": to.card.node.id,
+      "data-to-column": to.key,
+    },
+    svgElement("path", { class: "wire", d: `M${start.x},${start.y}${curves.join("")}` }),
+    svgElement("path", { class: "head", d: `M${end.x},${end.y}l-6,-3.5v7z` }),
+  );
 }
 
-/** A unit says how many of its neighbours belong in the picture and are not in it. */
-function drawUndrawnNeighbours(units, scene) {
-  const isMissing = (unit) => scene.wanted.has(unit) && !scene.units.has(unit);
-  for (const side of ["before", "after"]) {
-    const count = ({ thing }) => [...thing[side]].filter(isMissing).length;
-    const text = (shape) => `+${numeral(count(shape))}`;
-    const width = (shape) => textWidth(text(shape), FONTS.subtitle) + 8;
-    const left = (shape) => (side === "before" ? 5 : shape.box.width - 5 - width(shape));
-    const badges = units.filter(count).append("g")
-      .attr({ class: "beyond", transform: (shape) => `translate(${left(shape)},-10)` });
-    badges.append("rect").attr({ width, height: 14, rx: 7 });
-    badges.append("text").attr({ x: 4, y: 11 }).text(text);
+/** While the pointer is on a row, the lines that lead to it and from it stand out. */
+function followOnHover(card, scene) {
+  for (const row of card.element.querySelectorAll(".row")) {
+    row.onpointerenter = () => emphasise(scene, linesThrough({ card, key: row.dataset.column }, scene.lines));
+    row.onpointerleave = () => emphasise(scene, new Set());
   }
 }
 
-function drawLegend({ thing, column, tag }, scene) {
-  const kinds = ["input", "transformation", "output", "dataset", "exposure", "unresolved"].map((type) => [type, type]);
-  const sides = [["upstream", "upstream"], ["downstream", "downstream"], ["both", "both, in a cycle"]];
-  const lineage = column ? [...sides, ["steered", "only steering, as in a join"], ["doubtful", "uncertain"]] : sides;
-  const items = tag ? Object.entries(TAG_NOTES) : thing ? lineage : kinds;
-  if (scene.units.size < scene.wanted.size) items.push(["plain", "+n: neighbours on that side that are not drawn"]);
-  byId("legend").replaceChildren(...items.map(([name, text]) => element("li", { class: name }, text)));
+function linesThrough(row, lines) {
+  const following = (near, far) => {
+    const at = ({ card, key }) => lines.filter((line) => key !== null && line[near].card === card && line[near].key === key);
+    return reach(at(row), (line) => at(line[far])).keys();
+  };
+  return new Set([...following("from", "to"), ...following("to", "from")]);
+}
+
+function emphasise(scene, lines) {
+  byId("lines").classList.toggle("following", lines.size > 0);
+  for (const line of scene.lines) line.element.classList.toggle("followed", lines.has(line));
+}
+
+function drawLegend({ column }, { cards, lines }) {
+  const has = (flag) => lines.some(({ flags }) => flags & flag);
+  const roles = Object.entries(ROLE_WORDS).filter(([role]) => cards.some(({ node }) => roleOf(node, state.tag) === role));
+  const types = distinct(cards.map(({ node }) => node.type)).sort();
+  const items = [
+    ...(state.tag ? roles.map(([role, text]) => [`swatch tag-${role}`, text]) : NONE),
+    ...(state.tag ? NONE : types.map((type) => [`icon ${type}`, typeWord({ type })])),
+    ...SIDES.map((side) => lines.some(({ tone }) => tone === side) && [`stroke ${side}`, side]),
+    column && has(STEERS) && ["stroke steers", "only steers, as in a filter or a join"],
+    has(UNCERTAIN) && ["stroke uncertain", "uncertain"],
+    byId("cards").querySelector(".steps") && ["icon pipeline", "pipeline: click it for its steps"],
+    byId("cards").querySelector(".formula") && ["formula", "computed", "ƒ"],
+    byId("cards").querySelector(".checks") && ["checked", "has checks", "✓"],
+  ];
+  setChildren(byId("legend"), items.filter(Boolean).map(([name, text, sign]) => {
+    return element("li", {}, element("span", { class: name }, sign), text);
+  }));
 }

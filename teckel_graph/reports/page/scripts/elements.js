@@ -1,18 +1,32 @@
 // Small helpers. Users' text enters the document only as text nodes and attribute values.
 
+const NONE = Object.freeze([]);
 const byId = (id) => document.getElementById(id);
 
-/** An element. Attributes that start with `on` are listeners, and empty children are left out. */
+/** An element. Attributes that start with `on` are listeners. Empty attributes and children are left out. */
 function element(name, attributes, ...children) {
-  const made = document.createElement(name);
+  return filled(document.createElement(name), attributes, children);
+}
+
+function svgElement(name, attributes, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", name), attributes, children);
+}
+
+function filled(made, attributes, children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (key.startsWith("on")) made.addEventListener(key.slice(2), value);
-    else if (value !== undefined) made.setAttribute(key, value);
+    else if (value !== undefined && value !== null) made.setAttribute(key, value);
   }
-  made.append(...children.flat().filter(Boolean));
+  setChildren(made, children);
   return made;
 }
 
+function setChildren(parent, children) {
+  parent.replaceChildren(...children.flat(Infinity).filter(Boolean));
+}
+
+const classes = (...names) => names.filter(Boolean).join(" ");
+const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 const numeral = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;
 const distinct = (items) => [...new Set(items)];
@@ -22,6 +36,13 @@ const lower = (text) => text.toLowerCase();
 function entry(map, key, make) {
   if (!map.has(key)) map.set(key, make());
   return map.get(key);
+}
+
+/** A map from each key to the items that have it. */
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) entry(groups, keyOf(item), () => []).push(item);
+  return groups;
 }
 
 /** All that `next` leads to from `starts`, nearest first, each with its fewest hops. */

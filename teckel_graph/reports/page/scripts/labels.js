@@ -1,45 +1,48 @@
-// The two lines of text on a shape, and the size that they need.
+// The words by which the page calls things.
 
-const SHAPE = { height: 42, padding: 14, toggle: 24, widestText: 200, narrowest: 104 };
-const pen = document.createElement("canvas").getContext("2d");
-const typeface = getComputedStyle(document.documentElement).fontFamily;
-const FONTS = { title: `600 13px ${typeface}`, subtitle: `11px ${typeface}` };
+const TYPE_WORDS = { dataset: "table", transformation: "step", unresolved: "unresolved reference" };
+const ROLE_WORDS = {
+  declared: "declared here",
+  readers: "declared by a reader",
+  inherited: "inherited",
+  columns: "in its columns",
+  unsafe: "removed, but still in its columns",
+  removed: "removed here",
+};
 
-function textWidth(text, font) {
-  pen.font = font;
-  return pen.measureText(text).width;
-}
+const typeWord = (thing) => TYPE_WORDS[thing.type] ?? thing.type;
+const rowName = (name) => (name === OTHER_COLUMNS ? "other columns" : name);
 
-/** Cuts the middle, as long names tend to differ at both ends. */
-function fitted(text, font, width) {
-  const letters = [...text.replace(/\s+/g, " ")];
-  let shown = letters.join("");
-  for (let half = Math.min(letters.length >> 1, 40); half > 0 && textWidth(shown, font) > width; half--) {
-    shown = `${letters.slice(0, half).join("")}…${letters.slice(-half).join("")}`;
-  }
-  return shown;
-}
-
-/** A dataset is called by the end of its location, above the rest. */
+/** A table is called by the end of its location, above the rest. Any other thing has its kind below its name. */
 function captionOf(thing) {
-  if (thing.type === "pipeline") return [thing.name, thing.namespace ?? thing.source];
-  const place = thing.type === "dataset" && thing.id.match(/^(.*[^/])\/([^/]+)$/s);
-  if (place) return [place[2], place[1]];
-  const kind = thing.operation ?? thing.kind ?? [thing.type, thing.format].filter(Boolean).join(" · ");
-  return [thing.name, kind];
+  if (isTable(thing)) return tableCaption(thing.id);
+  const kind = thing.type === "exposure" ? thing.kind ?? "exposure" : thing.operation ?? typeWord(thing);
+  return { title: thing.name, subtitle: dotted(kind, thing.format, thing.consumer && `feeds ${thing.consumer}`) };
 }
 
-/** Marks have no say in it, so that a selection moves nothing. */
-function widthOf(thing) {
-  const [title, subtitle] = captionOf(thing);
-  const text = Math.max(textWidth(title, FONTS.title), textWidth(subtitle, FONTS.subtitle), SHAPE.narrowest);
-  return Math.ceil(Math.min(text, SHAPE.widestText)) + marginsOf(thing);
+/** `s3://lake/crm/customers` is `customers` in `s3://lake/crm`, and `postgres://db/shop.crm.users` is `crm.users`. */
+function tableCaption(id) {
+  const [, place, name] = id.match(/^(.*[^/])\/([^/]+)$/s) ?? NONE;
+  if (!name) return { title: id, subtitle: "table" };
+  const parts = name.split(".");
+  if (parts.length < 3 || !/^[^/]*\/\/[^/]*$/.test(place)) return { title: name, subtitle: place };
+  return { title: parts.slice(-2).join("."), subtitle: `${place}/${parts.slice(0, -2).join(".")}` };
 }
 
-const marginsOf = (thing) => 2 * SHAPE.padding - 4 + (thing.type === "pipeline" ? SHAPE.toggle : 0);
+/** The name of a pipeline, or of one that the graph lacks, the end of its id. */
+function pipelineName(graph, id) {
+  return graph.things.get(id)?.name ?? id.slice(id.lastIndexOf("/") + 1);
+}
 
-function linesOf(thing, mark, width) {
-  const [title, subtitle] = captionOf(thing);
-  const room = width - marginsOf(thing);
-  return { title: fitted(title, FONTS.title, room), subtitle: fitted(mark?.note || subtitle, FONTS.subtitle, room) };
+/** What a card says of its part in the answer, if its rows do not say it. */
+function noteOf({ node, tone, steered, uncertain, isDeadEnd, standsFor }) {
+  const role = state.tag && roleOf(node, state.tag);
+  const steering = tone === "upstream" ? "decides the rows" : "its rows depend on it";
+  return dotted(
+    role && `${state.tag}: ${ROLE_WORDS[role]}`,
+    standsFor && `${standsFor.type === "input" ? "read" : "written"} as ${standsFor.name}`,
+    steered && steering,
+    uncertain && "uncertain",
+    isDeadEnd && !role && "goes no further",
+  );
 }

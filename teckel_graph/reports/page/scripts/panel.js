@@ -1,172 +1,157 @@
-// The details beside the picture. Its lists are complete, whatever the picture leaves out.
+// The panel beside the picture. Its lists are complete, whatever the picture leaves out.
 
-const ROWS = { atFirst: 20, more: 200 };
-
-const anchor = (changes, text, more = {}) => element("a", { href: linkTo(changes), ...more }, text);
-const chips = (tags) => tags?.map((tag) => anchor({ tag: lower(tag), column: null }, tag, { class: "chip" }));
-const warning = (text) => element("p", { class: "warning" }, text);
-
-/** A titled list, of which only the start is built until the reader asks for more. */
-function section(name, title, items, row, ...after) {
-  const list = element("ul", {});
-  const extend = () => {
-    const shown = list.children.length;
-    list.append(...items.slice(shown, shown + (shown ? ROWS.more : ROWS.atFirst)).map(row));
-    more.hidden = list.children.length === items.length;
-    more.textContent = `Show more (${numeral(items.length - list.children.length)} left)`;
-  };
-  const more = element("button", { onclick: extend });
-  extend();
-  const summary = element("summary", {}, `${title} (${numeral(items.length)})`);
-  return element("details", { "data-list": name, open: "" }, summary, list, more, after);
+function panelOf(view, source) {
+  if (view.column) return tracePanel(view, source);
+  if (view.thing) return thingPanel(view, source);
+  return view.tagged ? tagPanel(view) : mapPanel(view, source);
 }
 
-function thingRow(thing, note, data = {}) {
-  const isElsewhere = thing.declared?.length === 1 && thing.unit !== state.thing?.unit;
-  const place = thing.type === "pipeline" ? thing.namespace : isElsewhere && thing.unit.name;
-  const kind = ["output", "exposure"].includes(thing.type) && thing.type;
-  const aside = [kind, place && `in ${place}`, note].filter(Boolean).join(" · ");
-  const link = anchor(selecting(thing), thing.name, { title: thing.id });
-  const row = element("li", { class: `listed ${thing.type}` }, link, element("small", {}, aside));
-  for (const [key, value] of Object.entries({ id: thing.id, ...data })) row.dataset[key] = value ?? "";
-  return row;
-}
-
-function reachedRow([node, { depth, certain, steered, columns }]) {
-  const names = columns?.map((column) => column.name + (column.certain ? "" : "?")).join(", ");
-  const touch = steered ? "only steering" : names;
-  const note = [counted(depth, "hop"), touch, certain === false && "uncertain"].filter(Boolean).join(" · ");
-  return thingRow(node, note, { depth, certain, steered, columns: names });
-}
-
-function consumerRows({ name, consumer, consumers }) {
-  if (!consumers.length) return element("li", {}, consumer, element("small", {}, `of ${name} · not ingested`));
-  return consumers.map((pipeline) => thingRow(pipeline, [pipeline.owner, `of ${name}`].filter(Boolean).join(" · ")));
-}
-
-function facts(thing) {
-  const place = ({ pipeline, line }) => element("div", {}, [pipeline.file, line].filter(Boolean).join(":"));
-  const pipelines = (all) => all?.map((pipeline) => element("div", {}, anchor(selecting(pipeline), pipeline.id)));
-  // Any other scheme, such as `javascript:`, stays text.
-  const isWeb = /^https?:\/\//i.test(thing.url);
-  const rows = {
-    Owner: distinct([thing.owner, thing.ownerEmail].filter(Boolean)).map((line) => element("div", {}, line)),
-    Tags: chips(thing.tags),
-    Removes: chips(thing.removeTags),
-    "Readers' tags": chips(thing.readerTags),
-    "Columns' tags": ["dataset", "exposure"].includes(thing.type) && chips(thing.columnTags),
-    Pipeline: pipelines(thing.declared?.map(({ pipeline }) => pipeline)),
-    File: (thing.declared ?? [{ pipeline: thing, line: thing.line }]).map(place),
-    Source: thing.source,
-    Consumer: thing.consumers?.length ? pipelines(thing.consumers) : thing.consumer,
-    Link: isWeb ? [element("a", { href: thing.url, target: "_blank", rel: "noreferrer" }, thing.url)] : thing.url,
-    Mode: thing.mode,
-    Schedule: thing.schedule,
-    Freshness: thing.freshness,
-    Maturity: thing.maturity,
-  };
-  const filled = Object.entries(rows).filter(([, value]) => value?.length);
-  return element("dl", {}, filled.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
-}
-
-function columnSection(node) {
-  const columns = columnsOf(node);
-  const byName = new Map();
-  for (const column of columns) if (!column.unknown) entry(byName, column.key, () => []).push(column);
-  const row = (namesakes) => {
-    const [{ name, key }] = namesakes;
-    const isTraced = key === lower(state.column ?? "");
-    const description = namesakes.find((column) => column.description)?.description;
-    return element(
-      "li", {},
-      anchor(selecting(node, isTraced ? null : name), name, { "aria-current": isTraced }),
-      chips(distinct(namesakes.flatMap((column) => column.tags))),
-      description && element("p", {}, description),
-    );
-  };
-  const unknown = columns.filter((column) => column.unknown);
-  const onkeydown = ({ key, target }) => key === "Enter" && go(selecting(node, target.value.trim()), node);
-  const others = unknown.length > 0 && [
-    element("small", {}, "It may have columns that no file names. "),
-    chips(distinct(unknown.flatMap((column) => column.tags))),
-    element("input", { placeholder: "Trace another column", "aria-label": "Trace another column", onkeydown }),
-  ].flat();
-  return columns.length > 0 && section("columns", "Columns", [...byName.values()], row, ...(others || NONE));
-}
-
-/** A misspelt column must not pass for one that nothing reads. */
-function columnHeading(node, name) {
-  const columns = columnsOf(node);
-  const stop = anchor({ column: null }, "Stop");
-  const heading = element("p", {}, "Tracing the column ", element("b", {}, name), ". ", stop);
-  if (columns.some((column) => isCalled(column, lower(name)))) return [heading];
-  if (!columns.some((column) => column.unknown)) return [heading, warning("It has no such column.")];
-  return [heading, warning("No file names it, so it is taken to be an undeclared one.")];
-}
-
-function thingPanel(thing, { upstream, downstream, starts, consumed }) {
-  const kind = [thing.type, thing.operation ?? thing.kind ?? thing.format].filter(Boolean).join(" · ");
+function thingPanel(view, source) {
+  const { thing, graph } = view;
+  const isPipeline = thing.type === "pipeline";
+  const own = isPipeline ? NONE : checksOf(graph, thing);
+  const memberRow = (node) => thingRow(node, selecting(node.id), [captionOf(node).subtitle]);
   return [
-    element("small", {}, kind),
-    element("h2", {}, thing.name),
-    thing.id !== thing.name && element("code", {}, thing.id),
-    thing.description && element("p", {}, thing.description),
-    thing.type === "unresolved" && warning("No ingested pipeline declares this, so what feeds it is unknown."),
-    facts(thing),
-    state.column && columnHeading(thing, state.column),
-    gapSection(false),
-    thing.owns ? columnSection(thing) : section("declared", "Declares", starts, (node) => thingRow(node)),
-    section("downstream", "Downstream", [...downstream], reachedRow),
-    consumed.length > 0 && section("consumers", "Named consumers", consumed.flatMap(consumerRows), (row) => row),
-    section("upstream", "Upstream", [...upstream], reachedRow),
+    headingOf(thing),
+    factsOf(thing),
+    summaryOf(view),
+    gapSection(view.gaps, view.gaps.length === 1),
+    isPipeline ? section("declared", "Declares", thing.members, memberRow) : columnSection(thing, true),
+    checkSection("own-checks", "Checks", own, graph),
+    answerSections(view),
+    changeSection(view.changes, graph, source.isLive),
   ];
 }
 
-function tagPanel(tag, marks) {
-  const list = ([tone, note]) => {
-    const nodes = [...marks.keys()].filter((node) => marks.get(node).tone === tone);
-    const row = (node) => thingRow(node, marks.get(node).note !== note && marks.get(node).note);
-    return section(tone, note[0].toUpperCase() + note.slice(1), nodes, row);
+function tracePanel(view, source) {
+  const { thing, subject, column, graph } = view;
+  const formulas = formulasOf(tracedColumns(thing, column)).reverse();
+  const onchange = ({ target }) => go({ valuesOnly: !target.checked });
+  const steering = element("input", { type: "checkbox", id: "steering", checked: state.valuesOnly ? null : "", onchange });
+  return [
+    subject !== thing && subjectBox(view, source),
+    tracedHeading(view),
+    summaryOf(view),
+    element("label", {}, steering, "Follow filters and joins too"),
+    gapSection(view.gaps, view.gaps.length === 1),
+    formulaSection("formulas", "How it is computed", formulas),
+    answerSections(view),
+    columnSection(thing, false),
+    subject === thing && [factsOf(thing), changeSection(view.changes, graph, source.isLive)],
+  ];
+}
+
+/** The details of a node on a trace, with what becomes of the column there. */
+function subjectBox({ subject, thing, column, graph, changes }, source) {
+  const starts = tracedColumns(thing, column);
+  const traced = SIDES.flatMap((side) => [...columnsOnSide(thing, starts, side).keys()]);
+  const isOwn = (step) => (isTable(subject) ? step.type !== "input" : step === subject);
+  const formulas = formulasOf(traced.filter((each) => each.node === subject && each.name), isOwn).reverse();
+  return element(
+    "section",
+    { id: "subject" },
+    link({ about: null }, "×", { class: "action", "aria-label": "Close" }),
+    headingOf(subject),
+    factsOf(subject),
+    element("p", {}, link(selecting(subject.id), "Show its own lineage")),
+    formulaSection("subject-formulas", "Formulas on this trace", formulas),
+    checkSection("own-checks", "Checks", checksOf(graph, subject), graph),
+    changeSection(changes, graph, source.isLive),
+  );
+}
+
+/** How many tables, exposures and pipelines lie on each side. */
+function summaryOf(view) {
+  const figure = (side) => {
+    const { nodes } = view[side];
+    const count = (type) => nodes.filter((row) => row.type === type).length;
+    const parts = [[count("dataset"), "table"], [count("exposure"), "exposure"], [weightsOf(nodes).size, "pipeline"]];
+    const texts = parts.filter(([number]) => number).map((part) => counted(...part));
+    if (!texts.length) texts.push(view.gaps.length ? "nothing known" : "nothing");
+    return element("div", { class: side }, element("b", {}, side), texts.map((text) => element("span", {}, text)));
   };
+  return element("div", { id: "summary" }, SIDES.map(figure));
+}
+
+/** The two answers of `impact`. Exposures and tables come first, and the steps are folded away. */
+function answerSections(view) {
+  const { graph, thing, downstream } = view;
+  const sectionsOf = (side, title) => {
+    const { nodes, columns = NONE } = view[side];
+    const byAsset = grouped(columns, (column) => column.asset);
+    // A table has the columns of its writers, or upstream those of its readers.
+    const holders = (id) => {
+      const node = graph.things.get(id);
+      if (!node || !isTable(node)) return [id];
+      return (side === "upstream" ? node.readerIds : node.readIds) ?? NONE;
+    };
+    const rowOf = (row) => reachedRow(row, holders(row.id).flatMap((id) => byAsset.get(id) ?? NONE), graph);
+    const ends = nodes.filter((row) => !isStep(row)).sort((a, b) => isTable(a) - isTable(b));
+    return [section(side, title, ends, rowOf), section(`${side}-steps`, `${title} steps`, nodes.filter(isStep), rowOf, !ends.length)];
+  };
+  const consumerRow = ({ pipeline, consumer, owner }) => {
+    if (!pipeline) return element("li", {}, consumer, aside("not ingested"));
+    return thingRow({ id: pipeline, name: pipelineName(graph, pipeline), type: "pipeline" }, selecting(pipeline), [owner]);
+  };
+  const besideRow = (node) => thingRow(node, pointingAt(node.id), [node.kind, node.owner]);
   return [
-    element("small", {}, "tag"),
-    element("h2", {}, estate.tags.get(tag) ?? tag),
-    element("p", {}, marks.size ? `It touches ${counted(marks.size, "node")}.` : "Nothing here carries it."),
-    gapSection(false),
-    ["enters", "removed", "held", "flows"].map((tone) => list([tone, TAG_NOTES[tone]])),
+    sectionsOf("downstream", "Downstream"),
+    section("beside", "Exposures on the output that writes it", exposuresBeside(thing), besideRow),
+    section("consumers", "Pipelines that exposures name", downstream.consumers, consumerRow),
+    checkSection("checks", "Checks that a change reaches", downstream.checks, graph),
+    sectionsOf("upstream", "Upstream"),
   ];
 }
 
-function overviewPanel() {
-  const count = (test, noun) => counted(estate.nodes.filter(test).length, noun);
-  const ofType = (type) => count((node) => node.type === type, type);
-  const sizes = [count(isAsset, "asset"), ofType("dataset"), ofType("exposure")];
-  const mostReadFirst = [...estate.pipelines].sort((a, b) => b.after.size - a.after.size);
-  const row = (pipeline) => thingRow(pipeline, pipeline.after.size > 0 && `feeds ${numeral(pipeline.after.size)}`);
-  const help = "Select anything to see what is upstream and downstream of it, and + to unfold a pipeline.";
+function reachedRow(row, columns, graph) {
+  const { depth, certain, steered } = row;
+  const names = distinct(columns.map((column) => column.column + (column.certain ? "" : "?"))).join(", ");
+  const notes = [whereOf(row, graph), row.type === "exposure" && row.owner, steered && "only steering", certain === false && "uncertain"];
+  return thingRow(row, pointingAt(row.id), notes, { depth, certain, steered, columns: names }, names);
+}
+
+function tagPanel({ tagged, graph, gaps }) {
+  const holding = tagged.filter((row) => row.role !== "removed");
+  const [exposures, tables] = ["exposure", "dataset"].map((type) => holding.filter((row) => row.type === type));
+  const steps = (...roles) => tagged.filter((row) => row.type !== "exposure" && !isTable(row) && roles.includes(row.role));
+  const isPlainRole = (row) => row.role === "inherited" || (isStep(row) && ["declared", "removed"].includes(row.role));
+  const rowOf = (row) => {
+    const columns = row.columns?.map((name, index) => [index > 0 && ", ", link(selecting(row.id, name), rowName(name))]);
+    const notes = [whereOf(row, graph), !isStep(row) && row.owner, !isPlainRole(row) && ROLE_WORDS[row.role]];
+    return thingRow(row, selecting(row.id), notes, { role: row.role, columns: row.columns?.join(", ") }, columns?.length && columns);
+  };
+  const kinds = [...grouped(exposures, (row) => row.kind ?? "other")].sort(([a], [b]) => a.localeCompare(b));
+  const extent = `It reaches ${counted(exposures.length, "exposure")} and ${counted(tables.length, "table")}.`;
   return [
-    element("h2", {}, counted(estate.pipelines.length, "pipeline")),
-    element("p", {}, sizes.join(", ")),
-    element("p", {}, estate.units.length ? help : "The store is empty. Fill it with: teckel-graph ingest FOLDER"),
-    element("p", {}, element("small", {}, "Keys: / searches, arrows move, Enter selects, Space unfolds, Esc clears.")),
-    gapSection(true),
-    section("pipelines", "Pipelines", mostReadFirst, row),
+    element("div", { class: "kind" }, "tag"),
+    element("h2", {}, state.tag),
+    element("p", {}, tagged.length ? extent : "Nothing here has this tag."),
+    gapSection(gaps, gaps.length === 1),
+    kinds.map(([kind, rows]) => section(`exposures-${kind}`, `Exposures: ${kind}`, rows, rowOf)),
+    section("tables", "Tables", tables, rowOf),
+    section("declared", "Declared in", steps("declared"), rowOf),
+    section("removed", "Removed in", steps("removed", "unsafe"), rowOf),
+    section("steps", "Other steps that have it", steps("inherited", "columns"), rowOf, false),
   ];
 }
 
-function gapSection(isOpen) {
-  if (!estate.gaps.length) return null;
-  const made = section("gaps", "Why this may be incomplete", estate.gaps, (text) => element("li", {}, warning(text)));
-  made.open = isOpen;
-  return made;
+function mapPanel({ pipelines, counts, gaps }, source) {
+  const listed = pipelines.filter((pipeline) => !pipeline.tablesOnly);
+  const rowOf = (pipeline) => thingRow({ ...pipeline, type: "pipeline" }, selecting(pipeline.id), [pipeline.owner]);
+  const help = "Click a column to trace it, or a title to see all that is upstream and downstream.";
+  const isCut = pipelines.length < counts.pipelines;
+  return [
+    element("div", { class: "kind" }, source.scope ? `the lineage of ${source.scope}` : "the whole store"),
+    element("h2", {}, `${counted(counts.tables, "table")} and ${counted(counts.exposures, "exposure")}`),
+    element("p", {}, counts.pipelines ? help : "The store is empty. Fill it with: teckel-graph ingest FOLDER"),
+    gapSection(gaps, true),
+    section("pipelines", isCut ? `The first of ${counted(counts.pipelines, "pipeline")}` : "Pipelines", listed, rowOf),
+    isCut && element("p", {}, aside("Search finds the others.")),
+    element("p", {}, aside("Keys: / searches, arrows move, Enter selects, Space shows the steps, and Esc goes back up.")),
+  ];
 }
 
-function fillPanel({ lineage, marks }, hasActed) {
-  const { thing, tag, lost } = state;
-  const parts = thing ? thingPanel(thing, lineage) : tag ? tagPanel(tag, marks) : overviewPanel();
-  const missing = lost && warning(`The link names ${lost}, which is not in this page.`);
-  const panel = byId("panel");
-  panel.replaceChildren(...[missing, parts].flat(2).filter(Boolean));
-  // The link that was followed is gone, and the keyboard should not have to start over.
-  if (document.activeElement === document.body && hasActed) panel.focus({ preventScroll: true });
+function errorPanel(error) {
+  const back = link({ ...choosingTag(null), when: null }, "Back to the start");
+  return [element("h2", {}, "This cannot be shown"), warning(error.message), element("p", {}, back)];
 }

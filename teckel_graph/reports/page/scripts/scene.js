@@ -1,92 +1,171 @@
-// Chooses what is drawn: all of a small estate, and of a large one the part around the choice.
+// Folds a view into cards, and lines between their rows.
+//
+// Tables and exposures always have a card. The steps of a folded pipeline have none: its inputs and outputs are drawn
+// as their tables, and lines run straight through the steps between them.
 
-const WHOLE = { units: 40, links: 70 }; // an estate within these is drawn whole
-const PART = { units: 24, links: 36, fan: 5 }; // `fan` is how many neighbours a unit brings along at a time
-const MOST_MEMBERS = 60;
+const MOST_CARDS = 60;
+const MOST_ROWS = { plain: 8, lit: 24 };
+const MOST_CARDS_WITH_ROWS = { tables: 18, all: 40 };
+const MOST_STEPS_UNASKED = 10;
 
-const degree = (unit) => unit.before.size + unit.after.size;
-const isSmall = estate.units.length <= WHOLE.units && d3.sum(estate.units, (unit) => unit.after.size) <= WHOLE.links;
-
-/** `units` maps each drawn unit to its drawn nodes, which are none if it is folded. `wanted` all belong there. */
-function sceneOf({ thing, tag, open, room }, marks) {
-  const lit = marks && new Set([thing, ...marks.keys()].filter(Boolean).map((each) => each.unit));
-  const wanted = isSmall || !lit ? new Set(estate.units) : lit;
-  const isOrigin = (unit) => unit.members.some((node) => marks.get(node)?.tone === "enters");
-  const rank = (unit) => (tag ? unit.after.size + 1e6 * isOrigin(unit) : degree(unit));
-  const seeds = thing ? [thing.unit] : [];
-  const drawn = isSmall ? wanted : grow([...seeds, ...[...wanted].sort((a, b) => rank(b) - rank(a))], wanted, room);
-  const units = new Map();
-  // In the estate's order, so that the same units are always laid out alike.
-  for (const unit of estate.units.filter((unit) => drawn.has(unit))) {
-    units.set(unit, open.has(unit) ? nearestMembers(unit, thing, marks, MOST_MEMBERS * room) : NONE);
+function sceneOf(view) {
+  const focus = focusOf(view);
+  const open = state.open ?? openByDefault(view, focus);
+  const places = placesOf(view, focus, open);
+  const cards = new Map();
+  for (const [node, place] of places) {
+    const card = entry(cards, place, () => ({ node: place, members: [] }));
+    card.members.push(node);
   }
-  return { units, wanted, seed: isSmall ? null : [...drawn][0], links: linksAmong(units, marks) };
-}
-
-/** Spreads from each seed in turn, a few neighbours at a time so that a much-read table cannot fill the picture. */
-function grow(seeds, wanted, room) {
-  const drawn = new Set();
-  let links = 0;
-  const isFull = () => drawn.size >= PART.units * room || links >= PART.links * room;
-  const add = (unit) => {
-    links += [...unit.before, ...unit.after].filter((other) => drawn.has(other)).length;
-    drawn.add(unit);
+  const tables = [...cards.keys()].filter((node) => !isStep(node));
+  const hasRoom = tables.length <= MOST_CARDS_WITH_ROWS.tables && cards.size <= MOST_CARDS_WITH_ROWS.all;
+  for (const card of cards.values()) Object.assign(card, describeCard(card, view, focus, open, hasRoom));
+  const cardOf = (node) => cards.get(places.get(node));
+  const lines = linesOf([...places.keys()], cardOf, focus);
+  const chosen = [view.subject, ...(view.thing?.members ?? NONE)].map(cardOf).find(Boolean);
+  const kept = nearestCards([...cards.values()], lines, chosen);
+  return {
+    cards: [...cards.values()].filter((card) => kept.has(card)),
+    lines: lines.filter(({ from, to }) => kept.has(from.card) && kept.has(to.card)),
+    cardsDue: cards.size,
+    chosen,
+    open,
   };
-  for (const seed of seeds) {
-    if (isFull()) break;
-    if (drawn.has(seed)) continue;
-    add(seed);
-    const queue = [[seed, "before"], [seed, "after"]];
-    for (const [unit, side] of queue) {
-      const waiting = [...unit[side]].filter((other) => wanted.has(other) && !drawn.has(other));
-      for (const other of waiting.slice(0, unit === seed ? 2 * PART.fan : PART.fan)) {
-        if (isFull()) return drawn;
-        add(other);
-        queue.push([other, side]);
-      }
-      if (waiting.some((other) => !drawn.has(other))) queue.push([unit, side]);
+}
+
+/** A selected pipeline or step is shown with its steps, and so is a lineage that is no more than one short pipeline. */
+function openByDefault({ thing, due, drawn }, { marks }) {
+  if (thing?.type === "pipeline") return [thing.id];
+  if (thing?.type === "transformation") return thing.pipelineIds;
+  const isShort = [...marks.keys()].filter(isStep).length <= MOST_STEPS_UNASKED;
+  return thing && due === 1 && isShort ? drawn : NONE;
+}
+
+/** For each node that is drawn, the node whose card it is drawn as. */
+function placesOf({ graph, drawn, thing, subject }, { marks }, open) {
+  const setsTheTag = (node) => ["declared", "removed", "unsafe"].includes(roleOf(node, state.tag));
+  const placeOf = (node) => {
+    if (!isStep(node) || node.pipelineIds.some((id) => open.includes(id))) return node;
+    if (node.table) return setsTheTag(node) && node.type === "output" ? node : node.table;
+    const isEnd = node.type === "output" || !node.readIds || !node.pipelineIds.some((id) => drawn.includes(id));
+    return isEnd || node === thing || node === subject || setsTheTag(node) ? node : null;
+  };
+  const places = new Map([...marks.keys()].map((node) => [node, placeOf(node)]).filter(([, place]) => place));
+
+  // A pipeline in which the lineage ends before any table would vanish, so its last such step gets a card.
+  for (const pipeline of graph.among(drawn)) {
+    const own = pipeline.members.filter((node) => marks.has(node));
+    if (own.some((node) => node.type !== "input" && places.has(node))) continue;
+    const last = own.findLast((node) => !node.readers.some((reader) => own.includes(reader)));
+    if (!last) continue;
+    places.set(last, last);
+    marks.get(last).isDeadEnd = last.readers.length > 0 && !last.readers.some((reader) => marks.has(reader));
+    if (last.table && !places.has(last.table)) places.set(last.table, last.table);
+  }
+  return places;
+}
+
+function describeCard({ node, members }, view, focus, open, hasRoom) {
+  const marks = members.map((member) => focus.marks.get(member)).filter(Boolean);
+  const mark = marks.find(({ tone }) => tone === "chosen") ?? focus.marks.get(node) ?? marks[0] ?? {};
+  const among = (key) => new Set(marks.flatMap((each) => [...(each[key] ?? NONE)]));
+  const [lit, flowing] = [among("rows"), among("flowing")];
+  const isSelected = members.includes(view.thing);
+  const all = rowsOf(node).filter((row) => !row.assumed || lit.has(row.key));
+  const isWide = state.wide.includes(node.id);
+  const rows = isWide ? all : rowsAtFirst(all, mark.rows && lit, isSelected || hasRoom);
+  const namedCount = (some) => some.filter((row) => row.key !== OTHER_COLUMNS).length;
+  const writers = isTable(node) ? node.reads : [node];
+  return {
+    ...mark,
+    isSelected,
+    standsFor: isSelected && node !== view.thing ? view.thing : null,
+    isSubject: members.includes(view.subject) && view.subject !== view.thing,
+    isWide,
+    rows: rows.map((row) => ({
+      ...row,
+      isLit: lit.has(row.key),
+      isStart: isSelected && Boolean(focus.starts?.has(row.key)),
+      isSteering: Boolean(view.column) && lit.has(row.key) && !flowing.has(row.key),
+    })),
+    moreRows: namedCount(all) - namedCount(rows),
+    checks: checksOf(view.graph, node),
+    frame: isStep(node) ? node.pipelineIds.find((id) => open.includes(id)) : undefined,
+    makers: node.type === "exposure" ? NONE : distinct(writers.flatMap((writer) => writer.pipelineIds)),
+  };
+}
+
+/** The lit rows, or where nothing is lit, the first few named ones if there is room. */
+function rowsAtFirst(rows, lit, hasRoom) {
+  if (lit) return rows.filter((row) => lit.has(row.key)).slice(0, MOST_ROWS.lit);
+  const named = rows.filter((row) => row.key !== OTHER_COLUMNS);
+  if (!hasRoom) return NONE;
+  return named.length <= MOST_ROWS.plain + 1 ? named : named.slice(0, MOST_ROWS.plain);
+}
+
+/** The lines between rows. Two cards that no such line joins get one between their titles. */
+function linesOf(nodes, cardOf, focus) {
+  const endOf = (each) => {
+    const card = cardOf(each.node);
+    return card && { card, key: each.key ?? null };
+  };
+  const rowAt = ({ card, key }) => card.rows.find((row) => row.key === key);
+  const isShown = (end) => end.key === null || rowAt(end);
+  const lines = [];
+  for (const user of nodes.flatMap((node) => [node, ...node.columns])) {
+    const to = endOf(user);
+    if (!isShown(to)) continue;
+    for (const { source, flags, tone } of drawnSources(user, cardOf, focus)) {
+      const from = endOf(source);
+      const isLoop = user.type === "output" && isNode(source);
+      if ((from.card === to.card && !isLoop) || !isShown(from)) continue;
+      // Values that end up only steering are drawn as steering, so that the way of the traced values stands out.
+      const onlySteers = [from, to].some((end) => rowAt(end)?.isSteering);
+      lines.push({ from, to, tone, flags: onlySteers ? flags | STEERS : flags });
     }
   }
-  return drawn;
+  const byCards = [...grouped(lines, (line) => line.from.card).values()]
+    .flatMap((own) => [...grouped(own, (line) => line.to.card).values()]);
+  return byCards.flatMap((own) => {
+    const ofRows = own.filter(({ from }) => from.key !== null);
+    const byEnds = grouped(ofRows.length ? ofRows : own, ({ from, to }) => JSON.stringify([from.key, to.key]));
+    return [...byEnds.values()].map((same) => same.reduce((a, b) => (weakness(b) < weakness(a) ? b : a)));
+  });
 }
 
-function nearestMembers(pipeline, thing, marks, most) {
-  if (pipeline.members.length <= most) return pipeline.members;
-  const start = [thing, ...(marks?.keys() ?? NONE), ...pipeline.members].find((n) => n?.unit === pipeline && n.reads);
-  const near = reach([start], (node) => neighbours(node).filter((other) => other.unit === pipeline));
-  return distinct([...near.keys(), ...pipeline.members]).slice(0, most);
-}
+const weakness = ({ flags }) => 2 * Boolean(flags & STEERS) + Boolean(flags & UNCERTAIN);
 
-/** One link for each pair of shapes that data flows between. A node that is not drawn is stood for by its unit. */
-function linksAmong(units, marks) {
-  const members = new Set([...units.values()].flat());
-  const shapeOf = (thing) => (members.has(thing) ? thing : thing.unit);
-  const links = new Map();
-  for (const node of [...units.keys()].flatMap((unit) => unit.members)) {
-    for (const next of [...node.readers, ...node.consumers].filter((next) => units.has(next.unit))) {
-      const [from, to] = [shapeOf(node), shapeOf(next)];
-      if (node.unit === next.unit && !(members.has(from) && members.has(to))) continue;
-      const link = entry(entry(links, from, () => new Map()), to, () => ({ from, to, named: true }));
-      link.named &&= next.type === "pipeline";
-      link.tone ??= marks && toneBetween(marks.get(node), marks.get(next));
+/** The nearest sources that have a card, each with the flags of all edges on the way. */
+function drawnSources(user, cardOf, { toneOf }) {
+  const found = [];
+  const seen = new Map();
+  const pending = [{ source: user, flags: 0 }];
+  for (const way of pending) {
+    const { node } = way.source;
+    for (const edge of way.source.sources) {
+      // An input's edges past its table are drawn by way of that table.
+      const isDirect = edge.source.node === node || node.reads.includes(edge.source.node);
+      const tone = isDirect && toneOf(edge);
+      const flags = way.flags | (edge.flags & (STEERS | UNCERTAIN | COMPUTES));
+      const known = entry(seen, edge.source, () => new Set());
+      if (!tone || known.has(flags)) continue;
+      known.add(flags);
+      const isDrawn = cardOf(edge.source.node) && edge.source.node !== user.node;
+      (isDrawn ? found : pending).push({ source: edge.source, flags, tone: way.tone ?? tone });
     }
   }
-  return [...links.values()].flatMap((byEnd) => [...byEnd.values()]);
+  return found;
 }
 
-/** Says what a scene leaves out, or nothing if it is complete. */
-function omissionsOf({ units, wanted }, { thing, tag }) {
-  const pipelines = (among) => [...among].filter((unit) => unit.type === "pipeline").length;
-  const [drawn, due, all] = [pipelines(units.keys()), pipelines(wanted), estate.pipelines.length];
-  const shared = wanted.size - due - (units.size - drawn);
-  const cut = [...units].filter(([unit, members]) => members.length && members.length < unit.members.length);
-  const which = tag ? " that the tag touches" : thing ? " in this lineage" : "";
-  const around = thing ? "the nearest" : tag ? "from where it enters" : "around the most connected";
-  const sentences = [
-    drawn < due && `Showing ${drawn} of the ${counted(due, "pipeline")}${which}, ${around}.`,
-    shared > 0 && `Left out: ${counted(shared, "shared node")}.`,
-    due < all && `Left out as unrelated: ${counted(all - due, "pipeline")}.`,
-    ...cut.map(([unit, { length }]) => `${unit.name} shows ${length} of its ${numeral(unit.members.length)} nodes.`),
-  ];
-  return { text: sentences.filter(Boolean).join(" "), hasMore: units.size < wanted.size || cut.length > 0 };
+/** All cards, or of too many, those nearest to the chosen one. */
+function nearestCards(cards, lines, chosen) {
+  const most = MOST_CARDS * state.size;
+  if (cards.length <= most) return new Set(cards);
+  const neighbours = new Map(cards.map((card) => [card, []]));
+  for (const { from, to } of lines) {
+    neighbours.get(from.card).push(to.card);
+    neighbours.get(to.card).push(from.card);
+  }
+  const near = reach([chosen ?? lines[0]?.from.card ?? cards[0]], (card) => neighbours.get(card));
+  return new Set(distinct([...near.keys(), ...cards]).slice(0, most));
 }

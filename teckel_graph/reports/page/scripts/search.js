@@ -1,84 +1,83 @@
-// The search box, which finds pipelines, assets, datasets, exposures and columns.
+// The search box, which finds pipelines, tables, steps, exposures and columns.
 
-const MOST_RESULTS = 40;
-const [searchBox, resultList] = [byId("search"), byId("results")];
-let searchIndex;
-let results = [];
-let activeResult = 0;
+const TYPING_PAUSE = 200; // in milliseconds, before a server is asked
 
-function buildIndex() {
-  const things = [...estate.things.values()].map((thing) => {
-    const [name, id] = [lower(thing.name), lower(thing.id)];
-    return { thing, name: thing.type === "dataset" ? lower(captionOf(thing)[0]) : name, text: `${name} ${id}` };
-  });
-  const columns = estate.columns.filter((column) => !column.unknown).map(({ asset, name, key }) => {
-    return { thing: asset, column: name, name: key, text: `${lower(asset.name)}.${key}` };
-  });
-  return [...things, ...columns];
-}
+function setUpSearch(source) {
+  const [box, list] = [byId("search"), byId("results")];
+  let matches = NONE;
+  let active = 0;
+  let searched = Promise.resolve();
 
-/** All that holds every word. A whole name comes first, then the start of one, then a part of one. */
-function find(query) {
-  const words = lower(query).split(/\s+/).filter(Boolean);
-  if (!words.length) return [];
-  const ranks = [[], [], [], []];
-  for (const item of (searchIndex ??= buildIndex())) {
-    if (!words.every((word) => item.text.includes(word))) continue;
-    const isExact = words.includes(item.name) || (!item.column && item.thing.id === query.trim());
-    const isStart = words.some((word) => item.name.startsWith(word));
-    ranks[isExact ? 0 : isStart ? 1 : words.some((word) => item.name.includes(word)) ? 2 : 3].push(item);
+  async function search() {
+    const words = box.value.trim();
+    const isCurrent = () => box.value.trim() === words;
+    list.setAttribute("aria-busy", true);
+    if (source.isLive && words) await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE));
+    if (!isCurrent()) return;
+    const found = await find(words);
+    if (!isCurrent()) return;
+    matches = found.matches;
+    setChildren(list, [matches.map(optionOf), found.remark && element("li", {}, aside(found.remark))]);
+    list.setAttribute("aria-busy", false);
+    setOpen(words !== "" && document.activeElement === box);
+    activate(0);
   }
-  return ranks.flat();
-}
 
-function showResults() {
-  const found = find(searchBox.value);
-  results = found.slice(0, MOST_RESULTS);
-  const options = results.map((result, index) => {
-    const { thing, column } = result;
+  async function find(words) {
+    if (!words) return { matches: NONE };
+    try {
+      const { matches: best, count } = await source.search(words);
+      const more = count > best.length && `${numeral(count - best.length)} more. Add a word to narrow them.`;
+      return { matches: best, remark: count ? more : "Nothing matches." };
+    } catch (error) {
+      return { matches: NONE, remark: error.message };
+    }
+  }
+
+  function optionOf(match, index) {
     const onmousedown = (event) => {
       event.preventDefault();
-      choose(result);
+      choose(match);
     };
+    const id = match.printedId ?? match.id;
     return element(
-      "li", { role: "option", id: `result-${index}`, class: column ? "column" : thing.type, onmousedown },
-      column ?? thing.name,
-      element("small", {}, column ? `column of ${thing.id}` : distinct([thing.type, thing.id]).join(" · ")),
+      "li",
+      { role: "option", id: `result-${index}`, class: "listed", onmousedown },
+      element("span", { class: `icon ${match.type}` }),
+      captionOf(match).title,
+      aside(match.type === "column" ? `column of ${id}` : dotted(typeWord(match), id)),
     );
-  });
-  const left = found.length - results.length;
-  const remark = left ? `${numeral(left)} more. Add a word to narrow them.` : !found.length && "Nothing matches.";
-  resultList.replaceChildren(...options, ...(remark ? [element("li", {}, element("small", {}, remark))] : NONE));
-  setResultsOpen(searchBox.value.trim() !== "");
-  activate(0);
-}
+  }
 
-function setResultsOpen(isOpen) {
-  resultList.hidden = !isOpen;
-  searchBox.setAttribute("aria-expanded", isOpen);
-}
+  function setOpen(isOpen) {
+    list.hidden = !isOpen;
+    box.setAttribute("aria-expanded", isOpen);
+  }
 
-function activate(index) {
-  activeResult = (index + results.length) % results.length;
-  results.forEach((_, each) => resultList.children[each].setAttribute("aria-selected", each === activeResult));
-  searchBox.setAttribute("aria-activedescendant", results.length ? `result-${activeResult}` : "");
-  resultList.children[activeResult]?.scrollIntoView({ block: "nearest" });
-}
+  function activate(index) {
+    active = (index + matches.length) % matches.length;
+    matches.forEach((_, each) => list.children[each].setAttribute("aria-selected", each === active));
+    box.setAttribute("aria-activedescendant", matches.length ? `result-${active}` : "");
+    list.children[active]?.scrollIntoView({ block: "nearest" });
+  }
 
-function choose({ thing, column }) {
-  searchBox.value = "";
-  showResults();
-  go(selecting(thing, column));
-  shapeFor(thing).focus({ preventScroll: true });
-}
+  function choose(match) {
+    if (!match) return;
+    box.value = "";
+    canvas.focus();
+    go(selecting(match.id, match.type === "column" ? match.name : null));
+  }
 
-searchBox.addEventListener("input", showResults);
-searchBox.addEventListener("focus", showResults);
-searchBox.addEventListener("blur", () => setResultsOpen(false));
-searchBox.addEventListener("keydown", (event) => {
-  if (event.key === "ArrowDown" || event.key === "ArrowUp") activate(activeResult + (event.key === "ArrowUp" ? -1 : 1));
-  else if (event.key === "Enter" && results.length) choose(results[activeResult]);
-  else if (event.key === "Escape") searchBox.blur();
-  else return;
-  event.preventDefault();
-});
+  box.oninput = box.onfocus = () => {
+    searched = search();
+  };
+  box.onblur = () => setOpen(false);
+  box.onkeydown = (event) => {
+    if (event.key === "ArrowDown") activate(active + 1);
+    else if (event.key === "ArrowUp") activate(active - 1);
+    else if (event.key === "Enter") searched.then(() => choose(matches[active]));
+    else if (event.key === "Escape") box.blur();
+    else return;
+    event.preventDefault();
+  };
+}

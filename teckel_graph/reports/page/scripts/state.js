@@ -1,50 +1,52 @@
-// What the reader has chosen. It lives in the address, so that each selection has a link and Back works.
+// What the reader has chosen. It lives in the address, so that each view has a link and Back works.
 
-/** `thing` is a node or a pipeline, and `open` holds the unfolded pipelines. `lost` is an id that the page lacks. */
+const LARGEST_SIZE = 8; // Beyond it, a layout takes too long.
+
+/**
+ * `at` is the id that is selected, and `column` the name of its column that is traced. `about` is a node on that trace
+ * whose details are shown. `open` has the pipelines whose steps are drawn, or is null if the page is to choose. `wide`
+ * has the cards that show all of their columns. `size` is how many times the usual number of pipelines are drawn.
+ */
 function stateOf(hash) {
   const given = new URLSearchParams(hash.slice(1));
-  const id = hash.length > 1 ? given.get("at") : estate.start;
-  const thing = estate.things.get(id);
-  // A selection is shown unfolded, unless its link says what is.
-  const open = given.has("open") ? given.getAll("open").map((id) => estate.things.get(id)) : [thing?.unit];
+  const value = (key) => given.get(key) || null;
   return {
-    thing,
-    lost: thing ? null : id,
-    column: thing?.owns ? given.get("column") : null,
-    tag: given.get("tag") && lower(given.get("tag")),
-    open: new Set(open.filter((unit) => unit?.type === "pipeline")),
-    room: Math.min(Math.max(Math.trunc(Number(given.get("room"))) || 1, 1), MOST_ROOM),
+    at: value("at"),
+    column: value("at") && value("column"),
+    about: value("column") && value("about"),
+    tag: value("tag") && lower(value("tag")),
+    when: value("when"),
+    valuesOnly: given.has("values"),
+    open: given.has("open") ? given.getAll("open").filter(Boolean) : null,
+    wide: given.getAll("wide"),
+    size: Math.min(Math.max(Math.trunc(Number(value("size"))) || 1, 1), LARGEST_SIZE),
   };
 }
 
-function hashOf({ thing, column, tag, open, room }) {
-  const pairs = [["at", thing?.id], ["column", column], ["tag", tag], ["room", room > 1 && room]].filter(([, v]) => v);
-  pairs.push(...[...open].map((pipeline) => ["open", pipeline.id]));
-  if (thing && !open.size) pairs.push(["open", ""]);
+function hashOf({ at, column, about, tag, when, valuesOnly, open, wide, size }) {
+  const values = { at, column, about, tag, when, values: valuesOnly && "only", size: size > 1 && size };
+  const pairs = Object.entries(values).filter(([, value]) => value);
+  if (open) pairs.push(...(open.length ? open : [""]).map((id) => ["open", id]));
+  pairs.push(...wide.map((id) => ["wide", id]));
   return `#${new URLSearchParams(pairs).toString().replace(/%2F/g, "/").replace(/%3A/g, ":") || "map"}`;
 }
 
-/** How many times the usual number of pipelines "Show more" can lead to. Beyond it, a layout takes too long. */
-const MOST_ROOM = 4;
 let state = stateOf(location.hash);
 
 const linkTo = (changes) => hashOf({ ...state, ...changes });
 
-/** The changes that select a node or a pipeline, or trace one column of a node. */
-function selecting(thing, column = null) {
-  const open = new Set(state.open);
-  if (thing.unit !== thing) open.add(thing.unit);
-  return { thing, column, open, room: 1, tag: column ? null : state.tag };
-}
-
-function toggling(pipeline) {
-  const open = new Set(state.open);
-  if (!open.delete(pipeline)) open.add(pipeline);
-  return { open };
-}
-
-/** `anchor` is the node or pipeline that the reader acted on in the picture. */
-function go(changes, anchor) {
+function go(changes) {
   location.hash = linkTo(changes);
-  dispatchEvent(new CustomEvent("choice", { detail: anchor }));
 }
+
+/** The changes that select a node or a pipeline, or trace one column of a node. With no id, they select nothing. */
+const selecting = (id, column = null) => ({ at: id, column, about: null, open: null, wide: NONE, size: 1 });
+const choosingTag = (tag) => ({ ...selecting(null), tag: tag && lower(tag) });
+
+/** The changes for a click on a node. During a column's trace, it shows that node's details and keeps the trace. */
+function pointingAt(id) {
+  if (!state.column) return selecting(id);
+  return { about: id === state.at ? null : id };
+}
+
+const toggled = (ids, id) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);

@@ -1,81 +1,77 @@
-// Panning, zooming, and moving among the shapes by keyboard.
+// Panning, zooming, and moving among the cards by keyboard.
 
-const SCALE = { least: 0.05, legible: 0.7, comfortable: 0.85, natural: 1.25, most: 2.5 };
-const MARGIN = 36;
+const SCALE = { least: 0.08, legible: 0.55, comfortable: 0.8, natural: 1.1, most: 2.5 };
+const MARGIN = 20;
 const canvas = byId("canvas");
 const zoom = d3.behavior.zoom().scaleExtent([SCALE.least, SCALE.most]).on("zoom", () => {
-  byId("scene").setAttribute("transform", `translate(${zoom.translate()}) scale(${zoom.scale()})`);
+  const [x, y] = zoom.translate();
+  byId("scene").style.transform = `translate(${x}px, ${y}px) scale(${zoom.scale()})`;
 });
 d3.select(canvas).call(zoom).on("dblclick.zoom", null);
 
-const shapeElements = () => [...byId("shapes").children];
-const datumOf = (shape) => d3.select(shape).datum();
-const shapeFor = (thing) => shapeElements().find((shape) => datumOf(shape).thing === thing);
 const centreOf = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
 
 function look(scale, translation) {
   zoom.scale(scale).translate(translation).event(d3.select(canvas));
 }
 
-/** The scale at which the whole scene is in sight. */
-function fittingScale() {
-  const [all, screen] = [byId("scene").getBBox(), canvas.getBoundingClientRect()];
-  const scale = Math.min((screen.width - MARGIN) / all.width, (screen.height - MARGIN) / all.height);
-  return Math.max(Math.min(scale, SCALE.natural), SCALE.least);
+/** The scale at which all of a box is in sight. */
+function fittingScale(whole) {
+  const across = (canvas.clientWidth - 2 * MARGIN) / whole.width;
+  const down = (canvas.clientHeight - 2 * MARGIN) / whole.height;
+  return Math.max(Math.min(across, down, SCALE.natural), SCALE.least);
 }
 
-/** Shows the whole scene, or at a larger scale as much as fits around the box `focus`. */
-function fit(scale = fittingScale(), focus = undefined) {
-  const [all, screen] = [byId("scene").getBBox(), canvas.getBoundingClientRect()];
+/** Shows the whole at a scale, or if that is too large for it, as much as fits around the box `focus`. */
+function fit(whole, scale = fittingScale(whole), focus = whole) {
   const along = (start, length, room, centre) => {
-    const [first, last] = [MARGIN / 2 - start * scale, room - MARGIN / 2 - (start + length) * scale];
+    const [first, last] = [MARGIN - start * scale, room - MARGIN - (start + length) * scale];
     if (first <= last + 1) return (first + last) / 2;
-    return centre === undefined ? first : Math.min(first, Math.max(last, room / 2 - centre * scale));
+    return Math.min(first, Math.max(last, room / 2 - centre * scale));
   };
-  const [x, y] = focus ? centreOf(focus) : NONE;
-  look(scale, [along(all.x, all.width, screen.width, x), along(all.y, all.height, screen.height, y)]);
+  const [x, y] = centreOf(focus);
+  look(scale, [along(whole.x, whole.width, canvas.clientWidth, x), along(whole.y, whole.height, canvas.clientHeight, y)]);
+}
+
+/** Shows the whole if it can still be read then, and else the part around `focus`. */
+function fitLegibly(whole, focus) {
+  if (fittingScale(whole) >= SCALE.legible) fit(whole);
+  else fit(whole, SCALE.comfortable, focus);
 }
 
 function zoomBy(factor) {
   const scale = Math.min(Math.max(zoom.scale() * factor, SCALE.least), SCALE.most);
-  const { width, height } = canvas.getBoundingClientRect();
   const kept = (middle, axis) => middle - ((middle - zoom.translate()[axis]) * scale) / zoom.scale();
-  look(scale, [kept(width / 2, 0), kept(height / 2, 1)]);
+  look(scale, [kept(canvas.clientWidth / 2, 0), kept(canvas.clientHeight / 2, 1)]);
 }
 
 function panBy(x, y) {
   look(zoom.scale(), [zoom.translate()[0] + x, zoom.translate()[1] + y]);
 }
 
-/** Pans as little as will bring a shape into sight, its start above all. */
-function reveal(shape) {
-  const [box, screen] = [shape.getBoundingClientRect(), canvas.getBoundingClientRect()];
+/** Pans as little as will bring a card into sight, its start above all. */
+function reveal(card) {
+  const [box, screen] = [card.element.getBoundingClientRect(), canvas.getBoundingClientRect()];
   const shift = (start, end) => Math.max(screen[start] + 8 - box[start], Math.min(0, screen[end] - 8 - box[end]));
   panBy(shift("left", "right"), shift("top", "bottom"));
 }
 
-/** The picture is one stop of the Tab key, at this shape. */
-function makeCurrent(shape) {
-  for (const other of shapeElements()) other.tabIndex = other === shape ? 0 : -1;
+/** The picture is one stop of the Tab key, at the title of this card. */
+function makeCurrent(cards, current, takesFocus) {
+  for (const card of cards) card.element.firstChild.tabIndex = card === current ? 0 : -1;
+  if (takesFocus) current?.element.firstChild.focus({ preventScroll: true });
 }
 
-/** Moves the focus to the nearest shape in a direction. */
-function step(shape, [dx, dy]) {
-  // An unfolded pipeline is as wide as its frame, so it counts as standing at its title.
-  const placeOf = (each) => {
-    const { box, isUnfolded } = datumOf(each);
-    return isUnfolded ? [box.x, box.y] : centreOf(box);
-  };
-  const [x, y] = placeOf(shape);
+/** Moves the focus to the nearest card in a direction. */
+function moveFocus(cards, card, [dx, dy]) {
+  const [x, y] = centreOf(card.box);
   const distance = (other) => {
-    const [across, down] = [placeOf(other)[0] - x, placeOf(other)[1] - y];
+    const [across, down] = [centreOf(other.box)[0] - x, centreOf(other.box)[1] - y];
     const ahead = across * dx + down * dy;
     return ahead > 1 ? ahead + 3 * Math.abs(across * dy + down * dx) : Infinity;
   };
-  const candidates = shapeElements().filter((other) => distance(other) < Infinity);
-  const [next] = candidates.sort((a, b) => distance(a) - distance(b));
+  const [next] = cards.filter((other) => distance(other) < Infinity).sort((a, b) => distance(a) - distance(b));
   if (!next) return;
-  makeCurrent(next);
-  next.focus({ preventScroll: true });
+  makeCurrent(cards, next, true);
   reveal(next);
 }
