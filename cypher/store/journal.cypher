@@ -1,3 +1,4 @@
-// The statements of the unfinished write, as compressed JSON.
-MATCH (journal:TeckelJournal)
-RETURN journal.statements AS statements
+// The pieces of a journal, in order. Together they are its statements, as compressed JSON.
+MATCH (piece:TeckelJournal {write: $write})
+RETURN piece.bytes AS bytes
+ORDER BY piece.number

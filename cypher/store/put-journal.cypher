@@ -1,3 +1,2 @@
-// Saves the statements of a write that takes several commits. They are not on the store's node, which every read gets.
-MERGE (journal:TeckelJournal)
-SET journal.statements = $packed
+// Saves a piece of the journal of a write that takes several commits. It counts once the store's node names that write.
+CREATE (:TeckelJournal {write: $write, number: $number, bytes: $bytes})

@@ -16,7 +16,7 @@ from neo4j.exceptions import ClientError, DriverError, Neo4jError
 from teckel_graph.diagnostics import DatabaseUnavailable, Diagnostic, InvalidInput, TimeLimitExceeded, UnfinishedWrite
 from teckel_graph.store import cypher, disk, migrations
 from teckel_graph.store.connection import Connection, is_refused_write, is_too_heavy
-from teckel_graph.store.journal import UNFINISHED, Commits
+from teckel_graph.store.journal import PIECE_BYTES, UNFINISHED, Commits, delete_old_piece
 from teckel_graph.store.migrations import FORMAT
 from teckel_graph.store.quick_read import QuickRead, StoreNotAtRest
 from teckel_graph.store.transaction import Read, StoreState
@@ -26,6 +26,7 @@ DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
 _READ_PATIENCE = 120.0
 _MOST_IDLE_ROUNDS = 3  # a live writer has no transaction for a moment between two commits
 _ALL = -1  # rows in one round trip, and not in one for each thousand
+_LOG = logging.getLogger("teckel_graph")
 _Result = TypeVar("_Result")
 
 
@@ -87,7 +88,7 @@ class Database:
         `work` may run more than once. Before it, an unfinished write is finished, and an earlier format is migrated.
         Without `finish`, the statements of `work` take the place of an unfinished write.
         """
-        commits = Commits()
+        commits = Commits(self._save_piece)
 
         def work_when_ready(transaction: Transaction) -> list[_Result]:
             if finish and transaction.state.get("unfinishedWrite"):
@@ -109,6 +110,12 @@ class Database:
                 results, state = self._commit(work_when_ready, commits, lock_timeout)
                 if unfinished := state.get("unfinishedWrite"):
                     self._finish(unfinished, commits, lock_timeout)
+                    if not results:
+                        _LOG.warning("The unfinished write is now finished.")
+                if unfinished or not finish:
+                    with suppress(DatabaseUnavailable):  # the write is done, and the next large one tidies up too
+                        while self._commit(delete_old_piece, commits, lock_timeout)[0]:
+                            pass
                 if results:
                     return results[0]
                 if migrations.is_pending(state):
@@ -150,7 +157,7 @@ class Database:
             if home := self.connection.address.home:
                 [[size]] = transaction.run("store/write-size", token=token)
                 disk.require_room(home, disk.RESERVE + size, "this write")
-            self._run_apart("store/mark-commit", token)
+            self._run_apart("store/mark-commit", token=token)
             return result, transaction.state
 
         while True:
@@ -163,13 +170,18 @@ class Database:
             else:
                 commits.committed()
                 with suppress(Neo4jError, DriverError):  # a mark that stays only slows readers, until the next write
-                    self._run_apart("store/unmark-commit", token)
+                    self._run_apart("store/unmark-commit", token=token)
                 return outcome
 
-    def _run_apart(self, name: str, token: str) -> None:
-        """Runs a statement about a writer's transaction, outside it."""
+    def _save_piece(self, name: str, /, **parameters: object) -> None:
+        if home := self.connection.address.home:
+            disk.require_room(home, disk.RESERVE + 2 * PIECE_BYTES, "this write")  # in the log, and in the store
+        self._run_apart(name, **parameters)
+
+    def _run_apart(self, name: str, /, **parameters: object) -> None:
+        """Runs a statement beside a writer's transaction, in one of its own."""
         with self.connection.session(read_only=False) as session:
-            session.run(cypher.text(name), token=token).consume()
+            session.run(cypher.text(name), parameters).consume()
 
     def _read_at_rest(
         self, session: Session, work: Callable[[Transaction], _Result], first: Sequence[Read]
@@ -222,7 +234,7 @@ class Database:
             return work(transaction)
         if unfinished != self._warned_of:
             self._warned_of = unfinished
-            logging.getLogger("teckel_graph").warning(UNFINISHED)
+            _LOG.warning(UNFINISHED)
         try:
             return work(transaction)
         except LookupError as error:  # a node came before the rest of it
@@ -235,7 +247,7 @@ class Database:
         def give_up() -> None:
             gave_up.set()
             with suppress(Neo4jError, DriverError):
-                self._run_apart("store/give-up", token)
+                self._run_apart("store/give-up", token=token)
 
         watchdog = threading.Timer(timeout, give_up)
         watchdog.daemon = True

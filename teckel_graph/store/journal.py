@@ -2,7 +2,7 @@
 
 A write that fits in one commit is simply run. A heavier one is first saved whole, as the *journal*. Each later commit
 runs the next rows and counts them, under the writers' lock, so any writer can carry on where a killed one stopped.
-The last commit deletes the journal and makes the revision.
+The last of them makes the revision, and the journal is then deleted.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import json
 import uuid
 import zlib
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, chain
 
 from teckel_graph.store import cypher
@@ -21,6 +21,7 @@ UNFINISHED = "A write is unfinished, so the graph is partly old and partly new. 
 # A unit of weight takes about a kilobyte of the server's memory until its commit.
 COMMIT_WEIGHT = 100_000
 BATCH_ROWS = 20_000
+PIECE_BYTES = 4 << 20
 # Each statement that writes records in rows, with one that undoes the same rows, whether they have run or not.
 _UNDO = {
     "store/append-link-changes": "store/undo-link-changes",
@@ -28,6 +29,8 @@ _UNDO = {
     "store/put-declarations": "store/undo-put-declarations",
     "store/log-entries": "store/undo-log-entries",
 }
+
+RunApart = Callable[..., None]  # runs a file of `cypher/` in a transaction of its own
 
 
 class Journal:
@@ -43,14 +46,17 @@ class Journal:
 
     @classmethod
     def load(cls, transaction: Transaction) -> Journal:
-        [[packed]] = transaction.run("store/journal")
-        statements = [Statement(*fields) for fields in json.loads(zlib.decompress(packed))]
-        return cls(str(transaction.state["unfinishedWrite"]), statements)
+        id_ = str(transaction.state["unfinishedWrite"])
+        packed = b"".join(piece for (piece,) in transaction.run("store/journal", write=id_))
+        return cls(id_, [Statement(*fields) for fields in json.loads(zlib.decompress(packed))])
 
-    def save(self, transaction: Transaction) -> None:
+    def save(self, transaction: Transaction, run_apart: RunApart) -> None:
+        """Saves the pieces in commits of their own, while `transaction` holds the lock. Its commit makes them count."""
         from pydantic_core import to_json  # several times as fast as `json`, and no reader needs to import it
 
-        transaction.run("store/put-journal", packed=zlib.compress(to_json(self.statements), level=1))
+        packed = zlib.compress(to_json(self.statements), level=1)
+        for number, start in enumerate(range(0, len(packed), PIECE_BYTES)):
+            run_apart("store/put-journal", write=self.id, number=number, bytes=packed[start : start + PIECE_BYTES])
         transaction.set_state({"unfinishedWrite": self.id, "writtenRows": 0})
 
     def run(self, transaction: Transaction, start: int, end: int) -> None:
@@ -70,7 +76,8 @@ class Journal:
 class Commits:
     """The commits of one writer. They start at `COMMIT_WEIGHT`, and get lighter if the server refuses one."""
 
-    def __init__(self) -> None:
+    def __init__(self, run_apart: RunApart) -> None:
+        self._run_apart = run_apart
         self._most_weight = COMMIT_WEIGHT
         self._halved_weight: int | None = None  # half of the commit under way, if that can be split
         self._journal: Journal | None = None
@@ -81,7 +88,7 @@ class Commits:
         if self._end_of_commit(journal, 0) == journal.rows:
             self._run(transaction, journal, 0)
         else:
-            journal.save(transaction)
+            journal.save(transaction, self._run_apart)
             self._journal = journal
 
     def advance(self, transaction: Transaction) -> None:
@@ -108,12 +115,16 @@ class Commits:
         if end < journal.rows:
             transaction.set_state({"writtenRows": end})
         elif transaction.state.get("unfinishedWrite"):
-            transaction.run("store/delete-journal")
             transaction.set_state({"unfinishedWrite": None, "writtenRows": None})
 
     def _end_of_commit(self, journal: Journal, start: int) -> int:
         fitting = bisect_right(journal.totals, journal.totals[start] + self._most_weight) - 1
         return min(max(fitting, start + 1), journal.rows)
+
+
+def delete_old_piece(transaction: Transaction) -> bool:
+    """Deletes a piece of a journal that is no longer needed. Returns False if there is none."""
+    return bool(transaction.run("store/delete-journal")[0]["deleted"])
 
 
 def undo_records(transaction: Transaction) -> None:

@@ -88,6 +88,11 @@ def named_consumers(transaction: Transaction, names: Collection[str]) -> set[str
     return {row["id"] for row in transaction.run("store/named-consumers", names=list(names))} if names else set()
 
 
+def pipelines_read(transaction: Transaction, ids: Collection[str]) -> dict[str, list[str]]:
+    """The pipelines that each of these reads directly."""
+    return {row["id"]: row["reads"] for row in transaction.run("store/pipelines-read", ids=list(ids))}
+
+
 def pipelines_downstream(transaction: Transaction, ids: Collection[str]) -> dict[str, set[str]]:
     """These pipelines and all that they feed, each with the pipelines that it reads."""
     return {id_: set(reads) for id_, reads in transaction.run("store/pipelines-downstream", ids=list(ids))}

@@ -14,7 +14,7 @@ from teckel_graph.diagnostics import Diagnostic, InvalidInput
 from teckel_graph.store import migrations, source_settings
 from teckel_graph.store.queries import SourceSync
 from teckel_graph.store.source_settings import BySource
-from teckel_graph.store.transaction import Transaction, weight_of
+from teckel_graph.store.transaction import Transaction, weight_of_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +135,7 @@ def append_settings(transaction: Transaction, source: str, settings: source_sett
 def trim(transaction: Transaction, revision: int, before: datetime) -> None:
     """Makes `revision` the earliest, which is the last one `before` a time, and deletes what no later one needs."""
     replaced = transaction.run("store/replaced-declarations", revision=revision)
-    rows, weights = [[id_, until] for id_, until, _ in replaced], [weight_of(" " * length) for _, _, length in replaced]
+    rows, weights = [[id_, until] for id_, until, _ in replaced], [weight_of_text(length) for _, _, length in replaced]
     transaction.write_rows("store/trim-declarations", rows, weights)
     transaction.write_last("store/trim-revisions", revision=revision, before=before.isoformat())
     transaction.set_state({"earliestRevision": max(revision, transaction.state.get("earliestRevision", 0))})

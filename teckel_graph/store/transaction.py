@@ -49,7 +49,11 @@ class Read(NamedTuple):
 
 def weight_of(row: object) -> int:
     """The weight of one node or edge: 1, and more for a long text."""
-    return 1 + len(repr(row)) // _CHARACTERS_IN_A_WEIGHT
+    return weight_of_text(len(repr(row)))
+
+
+def weight_of_text(length: int) -> int:
+    return 1 + length // _CHARACTERS_IN_A_WEIGHT
 
 
 @dataclass(slots=True)

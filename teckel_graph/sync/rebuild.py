@@ -98,8 +98,8 @@ class _Builder:
 
     def _parts(self, group: PipelineGroup) -> Iterator[Graph | None]:
         """The graph of each part, or None where the stored values around it make no sense."""
-        stored = neighbours.pipelines_downstream(self._transaction, group.sizes)
-        reads = {id_: stored.get(id_, set()) for id_ in group.sizes}
+        stored = neighbours.pipelines_read(self._transaction, group.sizes)
+        reads = {id_: stored.get(id_, []) for id_ in group.sizes}
         for ids in packed(components(reads), group.sizes, PART_CHARACTERS):
             try:
                 yield self._part(ids)

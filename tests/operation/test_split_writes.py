@@ -35,6 +35,7 @@ def after_commits(monkeypatch):
 
     def arrange(weight, look=lambda: None):
         monkeypatch.setattr(journal, "COMMIT_WEIGHT", weight)
+        monkeypatch.setattr(journal, "PIECE_BYTES", 100 * weight)
         monkeypatch.setattr(journal.Commits, "committed", lambda commits: (committed(commits), look()))
 
     return arrange
@@ -86,7 +87,7 @@ def tags_by_node_and_column(address):
 
 
 def is_unfinished(address):
-    return run(address, "MATCH (journal:TeckelJournal) RETURN count(journal)") == [[1]]
+    return run(address, "MATCH (store:TeckelStore) RETURN store.unfinishedWrite IS NOT NULL") == [[True]]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -161,6 +162,7 @@ def test_a_killed_write_is_told_of_and_any_writer_finishes_it(empty_neo4j, after
     assert [fault["id"] for fault in teckel_graph.verify()["faults"]] == ["store"]
 
     teckel_graph.remove("ns/p")
+    assert run(empty_neo4j, "MATCH (piece:TeckelJournal) RETURN piece") == []
     assert (teckel_graph.verify()["ok"], teckel_graph.impact("/b")["gaps"]) == (True, [])
     assert [(entry["revision"], entry["added"]) for entry in teckel_graph.history("/c")["entries"]] == [(2, ["pii"])]
 
