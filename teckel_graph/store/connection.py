@@ -17,6 +17,7 @@ from neo4j import exceptions
 from teckel_graph.diagnostics import DatabaseUnavailable, UsageError
 from teckel_graph.store.disk import describe_disk
 
+ALL_ROWS = -1  # as a `fetch_size`: in one round trip, and not in one for each thousand
 _SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
 _BOLT_PORT = 7687
 _CONNECT_SECONDS = 5.0

@@ -1,32 +1,28 @@
-"""Transactions on a store: writers take turns under one lock, and readers see one revision whole."""
+"""Transactions on a store: writers take turns under one lock, and no commit overlaps a read."""
 
 from __future__ import annotations
 
 import logging
-import threading
 import time
-import uuid
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from functools import partial
 from typing import TypeVar, cast
 
 from neo4j import ManagedTransaction, Session, unit_of_work
-from neo4j.exceptions import ClientError, DriverError, Neo4jError
+from neo4j.exceptions import DriverError, Neo4jError
 
 from teckel_graph.diagnostics import DatabaseUnavailable, Diagnostic, InvalidInput, TimeLimitExceeded, UnfinishedWrite
-from teckel_graph.store import cypher, disk, migrations
-from teckel_graph.store.connection import Connection, is_refused_write, is_too_heavy
-from teckel_graph.store.journal import PIECE_BYTES, UNFINISHED, Commits, delete_old_piece
+from teckel_graph.store.connection import ALL_ROWS, Connection
+from teckel_graph.store.journal import UNFINISHED
 from teckel_graph.store.migrations import FORMAT
 from teckel_graph.store.quick_read import QuickRead, StoreNotAtRest
 from teckel_graph.store.transaction import Read, StoreState
 from teckel_graph.store.transaction import Transaction as Transaction
+from teckel_graph.store.write_session import WriteSession
 
 DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
 _READ_PATIENCE = 120.0
 _MOST_IDLE_ROUNDS = 3  # a live writer has no transaction for a moment between two commits
-_ALL = -1  # rows in one round trip, and not in one for each thousand
-_LOG = logging.getLogger("teckel_graph")
 _Result = TypeVar("_Result")
 
 
@@ -51,7 +47,7 @@ class Database:
         def attempt(managed: ManagedTransaction) -> list[_Result]:
             return self._read_one_revision(managed, work)
 
-        with self.connection.errors(), self.connection.session(read_only=True, fetch_size=_ALL) as session:
+        with self.connection.errors(), self.connection.session(read_only=True, fetch_size=ALL_ROWS) as session:
             try:
                 results = [] if first is None else self._read_at_rest(session, work, first)
                 while not (results := results or session.execute_read(attempt)):
@@ -88,100 +84,11 @@ class Database:
         `work` may run more than once. Before it, an unfinished write is finished, and an earlier format is migrated.
         Without `finish`, the statements of `work` take the place of an unfinished write.
         """
-        commits = Commits(self._save_piece)
-
-        def work_when_ready(transaction: Transaction) -> list[_Result]:
-            if finish and transaction.state.get("unfinishedWrite"):
-                return []
-            if migrations.is_pending(transaction.state):
-                migrations.begin(transaction)
-                return []
-            results = [work(transaction)]
-            commits.begin(transaction)
-            return results
-
-        if home := self.connection.address.home:
-            disk.require_room(home, disk.RESERVE, "a write")
+        session = WriteSession(self.connection, self.environment, partial(self._check, writing=True), lock_timeout)
         with self.connection.errors():
-            if not self._has_schema and not self._was_written():
-                self._make_schema()
-            self._has_schema = True
-            while True:
-                results, state = self._commit(work_when_ready, commits, lock_timeout)
-                if unfinished := state.get("unfinishedWrite"):
-                    self._finish(unfinished, commits, lock_timeout)
-                    if not results:
-                        _LOG.warning("The unfinished write is now finished.")
-                if unfinished or not finish:
-                    with suppress(DatabaseUnavailable):  # the write is done, and the next large one tidies up too
-                        while self._commit(delete_old_piece, commits, lock_timeout)[0]:
-                            pass
-                if results:
-                    return results[0]
-                if migrations.is_pending(state):
-                    self._make_schema()
-                    while self._commit(migrations.advance, commits, lock_timeout)[0]:
-                        pass
-
-    def _finish(self, write: str, commits: Commits, lock_timeout: float) -> None:
-        """Commits the rest of a write. Other writers may do a part of that."""
-
-        def advance(transaction: Transaction) -> bool:
-            if transaction.state.get("unfinishedWrite") == write:
-                commits.advance(transaction)
-            return transaction.state.get("unfinishedWrite") == write
-
-        try:
-            with self.connection.errors():
-                while self._commit(advance, commits, lock_timeout)[0]:
-                    pass
-        except DatabaseUnavailable as error:
-            lines = [str(error), UNFINISHED]
-            if is_refused_write(error.__cause__):
-                lines.append("If the server cannot be made to take it, 'teckel-graph verify --repair' takes it back.")
-            raise UnfinishedWrite("\n".join(lines)) from error.__cause__
-
-    def _commit(
-        self, work: Callable[[Transaction], _Result], commits: Commits, lock_timeout: float
-    ) -> tuple[_Result, StoreState]:
-        """Runs `work` in one transaction under the lock, and returns the state that it leaves too."""
-        token = uuid.uuid4().hex
-
-        @unit_of_work(metadata={"teckelWriter": token})
-        def locked(managed: ManagedTransaction) -> tuple[_Result, StoreState]:
-            transaction = Transaction(managed)
-            self._lock(transaction, token, lock_timeout)
-            self._check(transaction.state, writing=True)
-            result = work(transaction)
-            # Nothing is on disk before the commit, so this is the last moment at which to refuse is harmless.
-            if home := self.connection.address.home:
-                [[size]] = transaction.run("store/write-size", token=token)
-                disk.require_room(home, disk.RESERVE + size, "this write")
-            self._run_apart("store/mark-commit", token=token)
-            return result, transaction.state
-
-        while True:
-            try:
-                with self.connection.session(read_only=False, fetch_size=_ALL) as session:
-                    outcome = session.execute_write(locked)
-            except Neo4jError as error:
-                if not (is_too_heavy(error) and commits.halve()):
-                    raise
-            else:
-                commits.committed()
-                with suppress(Neo4jError, DriverError):  # a mark that stays only slows readers, until the next write
-                    self._run_apart("store/unmark-commit", token=token)
-                return outcome
-
-    def _save_piece(self, name: str, /, **parameters: object) -> None:
-        if home := self.connection.address.home:
-            disk.require_room(home, disk.RESERVE + 2 * PIECE_BYTES, "this write")  # in the log, and in the store
-        self._run_apart(name, **parameters)
-
-    def _run_apart(self, name: str, /, **parameters: object) -> None:
-        """Runs a statement beside a writer's transaction, in one of its own."""
-        with self.connection.session(read_only=False) as session:
-            session.run(cypher.text(name), parameters).consume()
+            result = session.run(work, self._has_schema, finish)
+        self._has_schema = True
+        return result
 
     def _read_at_rest(
         self, session: Session, work: Callable[[Transaction], _Result], first: Sequence[Read]
@@ -234,37 +141,11 @@ class Database:
             return work(transaction)
         if unfinished != self._warned_of:
             self._warned_of = unfinished
-            _LOG.warning(UNFINISHED)
+            logging.getLogger("teckel_graph").warning(UNFINISHED)
         try:
             return work(transaction)
         except LookupError as error:  # a node came before the rest of it
             raise UnfinishedWrite(UNFINISHED) from error
-
-    def _lock(self, transaction: Transaction, token: str, timeout: float) -> None:
-        # Neo4j bounds only whole transactions, and ours may rightly be long, so we end the wait from outside.
-        gave_up = threading.Event()
-
-        def give_up() -> None:
-            gave_up.set()
-            with suppress(Neo4jError, DriverError):
-                self._run_apart("store/give-up", token=token)
-
-        watchdog = threading.Timer(timeout, give_up)
-        watchdog.daemon = True
-        watchdog.start()
-        try:
-            initial = {"format": FORMAT, "revision": 0, "environment": self.environment}
-            transaction.state = transaction.run("store/lock", initial=initial)[0]["state"]
-        except Neo4jError:
-            if not gave_up.is_set():
-                raise
-        finally:
-            watchdog.cancel()
-        if gave_up.is_set():
-            raise DatabaseUnavailable(
-                f"another writer has held the lock of {self.connection.address.label} for {timeout:g} s. "
-                "Try again, raise --lock-timeout, or find it in Neo4j with SHOW TRANSACTIONS"
-            )
 
     def _check(self, state: StoreState, writing: bool) -> None:
         store = self.connection.address.label
@@ -276,21 +157,6 @@ class Database:
             text = f"{store} belongs to {_environment(stamp)}, and this run is for {_environment(self.environment)}"
             remedy = f"{f'pass --env {stamp}' if stamp else 'leave out --env'}, or choose another server"
             raise InvalidInput([Diagnostic("error", "E-X-ENVIRONMENT", text, suggestion=remedy)])
-
-    def _was_written(self) -> bool:
-        with self.connection.session(read_only=False) as session:
-            return bool(session.execute_write(lambda managed: _state(Transaction(managed))))
-
-    def _make_schema(self) -> None:
-        """Makes the indexes that are missing. Neo4j allows no change of schema in a transaction that holds the lock."""
-        with self.connection.session(read_only=False) as session:
-            for statement in cypher.text("store/schema").split(";")[:-1]:
-                try:
-                    session.execute_write(lambda managed, query: managed.run(query).consume(), statement)
-                except ClientError as error:
-                    if "AlreadyExists" not in (error.code or ""):  # another writer made it
-                        raise
-            session.run("CALL db.awaitIndexes()").consume()
 
 
 def _state(transaction: Transaction) -> StoreState:

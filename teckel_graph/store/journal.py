@@ -30,7 +30,7 @@ _UNDO = {
     "store/log-entries": "store/undo-log-entries",
 }
 
-RunApart = Callable[..., None]  # runs a file of `cypher/` in a transaction of its own
+SavePiece = Callable[[str, int, bytes], None]  # commits a piece of a journal, given the write's id and its number
 
 
 class Journal:
@@ -50,13 +50,13 @@ class Journal:
         packed = b"".join(piece for (piece,) in transaction.run("store/journal", write=id_))
         return cls(id_, [Statement(*fields) for fields in json.loads(zlib.decompress(packed))])
 
-    def save(self, transaction: Transaction, run_apart: RunApart) -> None:
+    def save(self, transaction: Transaction, save_piece: SavePiece) -> None:
         """Saves the pieces in commits of their own, while `transaction` holds the lock. Its commit makes them count."""
         from pydantic_core import to_json  # several times as fast as `json`, and no reader needs to import it
 
         packed = zlib.compress(to_json(self.statements), level=1)
         for number, start in enumerate(range(0, len(packed), PIECE_BYTES)):
-            run_apart("store/put-journal", write=self.id, number=number, bytes=packed[start : start + PIECE_BYTES])
+            save_piece(self.id, number, packed[start : start + PIECE_BYTES])
         transaction.set_state({"unfinishedWrite": self.id, "writtenRows": 0})
 
     def run(self, transaction: Transaction, start: int, end: int) -> None:
@@ -76,8 +76,8 @@ class Journal:
 class Commits:
     """The commits of one writer. They start at `COMMIT_WEIGHT`, and get lighter if the server refuses one."""
 
-    def __init__(self, run_apart: RunApart) -> None:
-        self._run_apart = run_apart
+    def __init__(self, save_piece: SavePiece) -> None:
+        self._save_piece = save_piece
         self._most_weight = COMMIT_WEIGHT
         self._halved_weight: int | None = None  # half of the commit under way, if that can be split
         self._journal: Journal | None = None
@@ -88,7 +88,7 @@ class Commits:
         if self._end_of_commit(journal, 0) == journal.rows:
             self._run(transaction, journal, 0)
         else:
-            journal.save(transaction, self._run_apart)
+            journal.save(transaction, self._save_piece)
             self._journal = journal
 
     def advance(self, transaction: Transaction) -> None:
