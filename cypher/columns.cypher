@@ -3,6 +3,7 @@
 // The name `*` stands for columns that no file names, which may hold the tagged values. With a tag, the inferred columns
 // count too, so `asset` may be a dataset. A store that only the first release has written lacks `allTags`.
 MATCH (asset:Asset|Dataset)-[:HAS_COLUMN|MAY_HAVE_COLUMN|HAS_UNKNOWN_COLUMNS]->(column)
+WHERE column:Column OR column.except IS NOT NULL
 WITH asset, column, [tag IN coalesce(column.allTags, column.tags) | toLower(tag)] AS allTags
 WHERE (($tag IS NULL AND column:Column AND column.inferred IS NULL) OR toLower($tag) IN allTags)
   AND ($owner IS NULL OR toLower($owner) IN [toLower(asset.owner), toLower(asset.ownerEmail)])

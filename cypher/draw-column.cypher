@@ -2,7 +2,7 @@
 // :param {id: 'teckel://shop.crm/customers', column: 'email'}
 // The nodes are found first and their edges after, so no path is enumerated. A column that no file names has no node.
 MATCH (target:Asset|Dataset {id: $id})
-UNWIND coalesce(target.columnIds, []) + [(target)-[:HAS_COLUMN]->(own) | own.id] AS id
+UNWIND coalesce(target.columnIds, []) + [(target)-[:HAS_COLUMN|MAY_HAVE_COLUMN]->(own) | own.id] AS id
 MATCH (start:Column {id: id})
 WHERE '.' + toLower(start.name) ENDS WITH '.' + toLower($column)
 WITH DISTINCT start

@@ -9,7 +9,8 @@ RETURN tag, asset.id AS id, pipeline.id AS pipeline, asset.owner AS owner, pipel
        pipeline.file AS file, declares.line AS line,
        EXISTS { (asset)-[:DEPENDS_ON]->(read) WHERE tag IN read.tags } AS inherited,
        COLLECT {
-         MATCH (asset)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(column) WHERE column.inferred IS NULL AND tag IN column.tags
+         MATCH (asset)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(column)
+         WHERE column.inferred IS NULL AND tag IN column.tags AND (column:Column OR column.except IS NOT NULL)
          RETURN column.name ORDER BY column.name
        } AS columns
 ORDER BY tag, source, file, line, id

@@ -8,7 +8,7 @@ UNWIND CASE WHEN target:Dataset|Exposure THEN [(target)-[:DEPENDS_ON]-(a:Asset) 
 // Start at the node that holds the column, or else at the unknown columns that may hold it.
 CALL (holder, name) {
   UNWIND coalesce(holder.columnIds, []) + [(holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(own) | own.id] AS id
-  MATCH (node:Column|UnknownColumns {id: id}) WHERE node.inferred IS NULL
+  MATCH (node:Column|UnknownColumns {id: id}) WHERE node.inferred IS NULL AND (node:Column OR node.except IS NOT NULL)
   WITH collect(DISTINCT node) AS visible
   WITH visible, [c IN visible WHERE name IS NULL OR (c:Column AND '.' + toLower(c.name) ENDS WITH '.' + name)] AS named
   UNWIND named + [c IN visible WHERE c:UnknownColumns AND named = [] AND NOT name IN c.except] AS start

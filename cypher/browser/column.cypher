@@ -3,7 +3,7 @@ CALL (found_id) {
   OPTIONAL MATCH (node:Asset|Dataset|Exposure {id: found_id})
   WITH toLower(toString($column)) AS wanted, COLLECT {
     UNWIND [node] + [(node:Dataset|Exposure)-[:DEPENDS_ON]-(asset:Asset) | asset] AS holder
-    UNWIND coalesce(holder.columnIds, []) + [(holder)-[:HAS_COLUMN]->(own) | own.id] AS id
+    UNWIND coalesce(holder.columnIds, []) + [(holder)-[:HAS_COLUMN|MAY_HAVE_COLUMN]->(own) | own.id] AS id
     MATCH (column:Column|UnknownColumns {id: id})
     RETURN DISTINCT column.name ORDER BY column.name
   } AS names

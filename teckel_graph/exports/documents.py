@@ -117,6 +117,8 @@ def _described(node: Node) -> dict[str, Any]:
         values["readsFrom"] = sorted(node.targets(READS_FROM))
     elif node.label in COLUMN_LABELS:
         values["asset"] = owner_of(node.id)
+        if node.label == UNKNOWN_COLUMNS:  # a source group has none
+            values.setdefault("except", [])
     return {"id": node.id} | dict(sorted(values.items()))
 
 

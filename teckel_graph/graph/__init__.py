@@ -66,6 +66,7 @@ JSON_PROPERTIES = properties.having(properties.Trait.JSON)
 URN_PREFIX = "teckel://"
 DBT_PREFIX = "dbt://"
 _DBT_URN_STARTS = tuple(f"{DBT_PREFIX}{kind}." for kind in ("model", "seed", "snapshot", "source", "exposure"))
+_SOURCE_GROUP_MARK = "#@sources."
 _LONGEST_COLUMN_KEY = 255  # Neo4j indexes no id of more than 8 kB
 _ESCAPES = str.maketrans({"%": "%25", "@": "%40", "/": "%2F", "#": "%23"})
 
@@ -175,6 +176,18 @@ def unknown_columns_id(asset_id: str, view: str = "") -> str:
     Pipelines that share an input each know other columns of it, so each has a `view` of its own.
     """
     return f"{asset_id}#@unknown{'.' + short_hash(view) if view else ''}"
+
+
+def source_group_id(asset_id: str, number: int) -> str:
+    """Returns the id of a source group: a node that stands between many columns and the sources that all may have.
+
+    Its label is `UnknownColumns`. It is in no schema and holds no column, so it has no `except`.
+    """
+    return f"{asset_id}{_SOURCE_GROUP_MARK}{number}"
+
+
+def is_source_group(id_: str) -> bool:
+    return id_.startswith(_SOURCE_GROUP_MARK, id_.rfind("#"))
 
 
 def owner_of(column: str) -> str:

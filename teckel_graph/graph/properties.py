@@ -75,6 +75,7 @@ class AssetProperties(_DeclaredProperties, total=False):
     datasets: Annotated[list[str], Trait.SCHEMA, Trait.DATA, Trait.LOGGED]
     columnIds: _ColumnIds
     assumedColumnIds: _ColumnIds
+    trustedAliases: Annotated[list[str], Trait.INTERNAL, Trait.COMPUTED]
     columnTags: _TagSummary
     unlocated: bool
     hosts: list[str]

@@ -256,6 +256,8 @@ class ColumnPass:
         asset.properties["columnIds"] = [id_ for id_, _ in schema.nodes()]
         if assumed := [column.id for column in schema.columns if column.assumed]:
             asset.properties["assumedColumnIds"] = assumed
+        if aliases := trace.trusted_aliases.get(asset.id):
+            asset.properties["trustedAliases"] = aliases
         declared_columns = defaultdict(list)
         for declared in self._declarations(asset.id):
             for column in declared.columns:

@@ -206,12 +206,13 @@ class _Inference:
         edges[key] = dependence, required
 
     def _add_node(self, holder: Node, key: str, name: str, properties: Properties) -> Node:
-        id_, edge_type = column_id(holder.id, key), HAS_COLUMN
+        id_ = column_id(holder.id, key)
         properties |= {"name": name, "inferred": True}
         if (holder.id, key) not in self._certain:
             properties["assumed"] = True
-            # A query that finds this node on an output would start there, and miss the readers that do not name it.
-            edge_type = MAY_HAVE_COLUMN if holder.properties["type"] == "output" else HAS_COLUMN
+        # Users have saved a `column-downstream` that would start at this node if an output had it by `HAS_COLUMN`,
+        # and would then miss the readers that do not name it.
+        edge_type = MAY_HAVE_COLUMN if holder.properties["type"] == "output" else HAS_COLUMN
         self._edges_of(holder.id).append(Edge(edge_type, id_, COLUMN, _INFERRED))
         self._made[id_] = Node(id_, COLUMN, properties)
         return self._made[id_]

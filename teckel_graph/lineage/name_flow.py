@@ -20,6 +20,7 @@ from teckel_graph.graph import (
     Node,
     column_id,
     definition_of,
+    is_source_group,
     owner_of,
 )
 from teckel_graph.lineage.columns.dependence import COPIED, Dependence, dependence_of, through
@@ -46,7 +47,7 @@ class NameFlow:
         self._sources: dict[str, list[NameSource]] = defaultdict(list)
         self._readers: dict[str, list[str]] = defaultdict(list)
         for node in self._nodes.values():
-            if node.label == UNKNOWN_COLUMNS:
+            if node.label == UNKNOWN_COLUMNS and not is_source_group(node.id):
                 self._excepted[self.place_of(node.id)] = frozenset(node.properties["except"])
             elif node.label == DATASET or node.properties.get("type") == "input":
                 self._excepted[node.id] = frozenset()
@@ -140,7 +141,7 @@ class NameFlow:
 def reads_all_unknown_columns(edge: Edge) -> bool:
     """Whether an edge is to all the columns of an `UnknownColumns` node, as that of `distinct` or `struct(*)` is."""
     is_lineage = edge.target_label == UNKNOWN_COLUMNS and edge.type in (DERIVED_FROM, USES)
-    return is_lineage and not edge.properties.get("byName")
+    return is_lineage and not edge.properties.get("byName") and not is_source_group(edge.target)
 
 
 def spread(

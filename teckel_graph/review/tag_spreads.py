@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from teckel_graph.graph import COLUMN, COLUMN_LABELS, DATASET, EXPOSURE, Node, all_tags, owner_of
+from teckel_graph.graph import COLUMN, COLUMN_LABELS, DATASET, EXPOSURE, Node, all_tags, is_source_group, owner_of
 from teckel_graph.review.comparison import Comparison
 from teckel_graph.review.results import TagSpread
 from teckel_graph.traversal.schemas import find_column
@@ -14,7 +14,7 @@ def tag_spreads(comparison: Comparison) -> list[TagSpread]:
     """A table as a whole is listed only for a tag that none of its columns newly has."""
     delta = comparison.delta
     touched = [delta.after[id_] for id_ in sorted([*delta.added, *delta.changed])]
-    columns = (node for node in touched if node.label in COLUMN_LABELS)
+    columns = (node for node in touched if node.label in COLUMN_LABELS and not is_source_group(node.id))
     spreads = [spread for column in columns for spread in _of_column(comparison, column)]
     explained = {(spread["asset"], spread["tag"].lower()) for spread in spreads}
     for node in touched:

@@ -11,7 +11,7 @@ from teckel_graph.results import Gap, Impact, ListedCheck, Reached, ReachedColum
 from teckel_graph.store.lookups import describe
 from teckel_graph.store.queries import GraphQueries
 from teckel_graph.traversal.columns import TouchedColumn
-from teckel_graph.traversal.doubts import AssumedColumn, unknown_schemas
+from teckel_graph.traversal.doubts import unknown_schemas
 
 
 def follow_column(queries: GraphQueries, answer: Impact, column: str, values_only: bool) -> None:
@@ -31,27 +31,39 @@ def follow_column(queries: GraphQueries, answer: Impact, column: str, values_onl
     # Only an uncertain edge leads to a column that may not exist, or away from one.
     doubtful = [] if all(row.certain for row in rows) else sorted({column_id(*holder) for holder in holders})
 
-    def details(asked: GraphQueries) -> tuple[list[Reached], list[Steering], list[ListedCheck], list[AssumedColumn]]:
+    # A column that no file lists for an asset gets there only under its own name.
+    namesakes = [] if upstream else sorted({asset for asset, name in holders if name.lower() == column.lower()})
+
+    def details(asked: GraphQueries) -> tuple[list[Reached], list[Steering], list[ListedCheck], list[Gap]]:
+        hidden = [_hidden_column_gap(step, column) for step in asked.alias_readers(namesakes, column)]
         return (
             asked.reached_among(target, upstream, touched - {target}),
             [] if values_only else asked.column_uses(holders, above=target if upstream else None),
             checks_on_column(asked.graph_with_checks(touched), rows),
-            asked.assumed_columns(doubtful),
+            unknown_schemas(asked.assumed_columns(doubtful)) + hidden,
         )
 
-    nodes, uses, answer["checks"], assumed = queries.at_once(details)
+    nodes, uses, answer["checks"], gaps = queries.at_once(details)
     certain, flowing = {row.asset for row in rows if row.certain}, {row.asset for row in rows if row.flows}
     answer["nodes"] = [{**n, "certain": n["id"] in certain, "steered": n["id"] not in flowing} for n in nodes]
     depths = {target: 0} | {node["id"]: node["depth"] for node in nodes}
     answer["column"] = column
     answer["columns"] = _value_columns(rows, depths, (target, column.lower()))
     answer["steering"] = [use for use in uses if upstream or use["step"] in depths]
-    answer["gaps"] += unknown_schemas(assumed)
+    answer["gaps"] += gaps
 
 
 def check_column(shown: ShownNode, column: str) -> list[Gap]:
     """Refuses a column that the target lacks, or gives a gap if it may have it."""
     return require_column(shown["id"], [known["name"] for known in shown["columns"]], shown["open_schema"], column)
+
+
+def _hidden_column_gap(step: str, column: str) -> Gap:
+    message = (
+        f"{step} names '{column}' after making an alias of that name; if its input has such a column, "
+        "the step reads that one, so list it among the input's columns"
+    )
+    return Gap(kind="hidden-column", id=step, message=message, nodes=[])
 
 
 def _value_columns(

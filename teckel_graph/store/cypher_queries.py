@@ -145,6 +145,9 @@ class CypherQueries(GraphQueries):
     def assumed_columns(self, ids: Sequence[str]) -> list[AssumedColumn]:
         return [AssumedColumn(*row) for row in self._values("store/assumed-columns", ids=ids)]
 
+    def alias_readers(self, ids: Sequence[str], column: str) -> list[str]:
+        return [row["step"] for row in self._run("store/alias-readers", ids=ids, column=column)]
+
     def consumers(self, exposures: Collection[str]) -> list[Consumer]:
         return [cast(Consumer, dict(row)) for row in self._run("store/consumers", ids=list(exposures))]
 

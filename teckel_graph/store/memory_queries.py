@@ -20,6 +20,7 @@ from teckel_graph.graph import (
     USES,
     Graph,
     Node,
+    is_source_group,
     owner_of,
 )
 from teckel_graph.locations.paths import folders_around
@@ -129,6 +130,10 @@ class MemoryQueries(GraphQueries):
     def assumed_columns(self, ids: Sequence[str]) -> list[AssumedColumn]:
         return assumed_columns(self._lookup, ids)
 
+    def alias_readers(self, ids: Sequence[str], column: str) -> list[str]:
+        steps = self._lookup.nodes(sorted(step for own in self._lookup.readers(ids).values() for step in own))
+        return [id_ for id_, step in steps.items() if column.lower() in step.properties.get("trustedAliases", ())]
+
     def column_uses(self, columns: Collection[tuple[str, str]], above: str | None) -> list[Steering]:
         feeders = assets.upstream(self._lookup, [above]) if above else None
         uses: set[tuple[str, str, str, str, bool]] = set()
@@ -208,7 +213,8 @@ class MemoryQueries(GraphQueries):
     def listed_columns(self, tag: str | None, pipeline: str | None, owner: str | None) -> list[ListedNode]:
         rows = []
         for column in self._labelled(*COLUMN_LABELS):
-            if column.label == COLUMN if tag is None else has_tag(column, tag, "allTags"):
+            is_wanted = column.label == COLUMN if tag is None else has_tag(column, tag, "allTags")
+            if is_wanted and not is_source_group(column.id):
                 asset, counted = self._nodes[owner_of(column.id)], column.properties["allTags"]
                 rows += self._rows(column, asset, pipeline, owner, type="column", asset=asset.id, allTags=counted)
         return rows

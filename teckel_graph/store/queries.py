@@ -168,6 +168,9 @@ class GraphQueries(Protocol):
     def assumed_columns(self, ids: Sequence[str]) -> list[AssumedColumn]:
         """Those of these columns that an input may or may not have, and that no writer lists."""
 
+    def alias_readers(self, ids: Sequence[str], column: str) -> list[str]:
+        """The steps that read one of these assets, and take this name for an alias of their own."""
+
     def consumers(self, exposures: Collection[str]) -> list[Consumer]: ...
 
     def by_owner(self, ids: Collection[str]) -> list[Owned]:

@@ -177,6 +177,9 @@ class PastQueries(GraphQueries):
     def assumed_columns(self, ids: Sequence[str]) -> list[AssumedColumn]:
         return self._built.assumed_columns(ids)
 
+    def alias_readers(self, ids: Sequence[str], column: str) -> list[str]:
+        return self._built.alias_readers(ids, column)
+
     def consumers(self, exposures: Collection[str]) -> list[Consumer]:
         return self._built.consumers(exposures)
 

@@ -21,6 +21,7 @@ from teckel_graph.graph import (
     USES,
     Edge,
     Node,
+    is_source_group,
     owner_of,
 )
 from teckel_graph.model.operation_facts import ONLY_NAME_COLUMNS
@@ -104,7 +105,7 @@ class _DownstreamWalk:
                 found[id_, None] |= filters
                 continue
             steps = self._carriers if id_ == self._start else _carriers(graph, id_, owner_of(id_))
-            for step, readers in graph.readers(steps).items():
+            for step, readers in graph.readers([] if is_source_group(id_) else steps).items():
                 found[step, name] |= filters
                 for reader in graph.nodes(readers).values():
                     if reader.label != ASSET:
@@ -175,7 +176,8 @@ def _sources(
         if graph[id_].label == COLUMN:
             named.append((id_, graph[id_].properties["name"]))
         for edge in outgoing(id_):
-            if edge.target_label == UNKNOWN_COLUMNS and not edge.properties.get("byName"):
+            is_read_whole = edge.target_label == UNKNOWN_COLUMNS and not edge.properties.get("byName")
+            if is_read_whole and not is_source_group(edge.target):
                 named.append((edge.target, UNKNOWN))
     return search(named, namesakes)
 

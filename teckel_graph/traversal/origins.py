@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from teckel_graph.graph import COLUMN, DATASET, DERIVED_FROM, Graph, Node, owner_of
+from teckel_graph.graph import COLUMN, DATASET, DERIVED_FROM, Graph, Node, is_source_group, owner_of
 from teckel_graph.lineage.order import components
 from teckel_graph.traversal.lookup import GraphLookup
 from teckel_graph.traversal.schemas import may_hold
@@ -78,7 +78,7 @@ class ColumnOrigins:
             if not feeders(self._graph, owner):
                 yield ("table", *(self._graph.parents([owner]) or [properties.get("path", "")]))
         elif holder.label != COLUMN:
-            if computing or not edges:
+            if (computing or not edges) and not is_source_group(holder.id):
                 yield ("opaque", properties.get("definition", ""))
         elif not edges or any(bare_name(read[edge.target]) != bare_name(holder) for edge in computing):
             yield COMPUTED
@@ -121,9 +121,9 @@ def _passed_on(holder: Node, name: str, read: Graph) -> Iterator[str]:
         if edge.type == DERIVED_FROM:
             source = read[edge.target]
             if source.label == COLUMN:
-                if holder.label == COLUMN and bare_name(source) == name:
+                if (holder.label == COLUMN or is_source_group(holder.id)) and bare_name(source) == name:
                     yield _state(source.id, name)
-            elif edge.properties.get("byName") and may_hold(source, name):
+            elif is_source_group(source.id) or (edge.properties.get("byName") and may_hold(source, name)):
                 yield _state(source.id, name)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from teckel_graph.graph import COLUMN, DATASET, DEPENDS_ON, UNKNOWN_COLUMNS, Node, owner_of, short_hash
+from teckel_graph.graph import COLUMN, DATASET, DEPENDS_ON, Node, is_source_group, owner_of, short_hash
 from teckel_graph.traversal.lookup import GraphLookup, NodeLookup
 
 # As a column's name: all of an asset's columns that no file names.
@@ -14,7 +14,7 @@ UNKNOWN = "*"
 
 def may_hold(node: Node, name: str) -> bool:
     """Whether a node stands for unknown columns, among which one of this name may be."""
-    return node.label == UNKNOWN_COLUMNS and name.lower() not in node.properties["except"]
+    return "except" in node.properties and name.lower() not in node.properties["except"]
 
 
 def is_called(node: Node, name: str) -> bool:
@@ -58,7 +58,7 @@ def find_column(graph: GraphLookup, asset: Node, name: str | None, also_unknown:
     """The nodes of a column, or else the unknown columns that may hold it. Without a name, those of every column."""
     nodes = list(graph.nodes([*asset.properties.get("columnIds", ()), *asset.own_column_ids()]).values())
     if name is None:
-        return nodes
+        return [node for node in nodes if not is_source_group(node.id)]
     named = [node for node in nodes if is_called(node, name)]
     return named if named and not also_unknown else named + [node for node in nodes if may_hold(node, name)]
 

@@ -8,6 +8,7 @@ An input is given as its column names, with `*` at the end if its schema is open
     uses a.status FILTER                a USES edge from the asset
 """
 
+from importlib import import_module
 from pathlib import Path
 
 import yaml
@@ -175,3 +176,8 @@ def _walk(trace, pending, follows):
         carried = wanted if node.label == UNKNOWN_COLUMNS else node.properties["name"].lower()
         pending += [(e.target, carried if e.properties.get("byName") else None) for e in node.edges if follows(e)]
     return found
+
+
+def group_sources_above(monkeypatch, most):
+    """Makes a source group wherever there are more than so many columns and sources."""
+    monkeypatch.setattr(import_module("teckel_graph.lineage.columns.emit"), "MOST_WITHOUT_GROUP", most)

@@ -131,6 +131,7 @@ def test_a_lateral_alias_is_sure_if_the_input_lists_what_it_is_made_of(columns, 
     trace = query("SELECT p * q AS x, x + 1 AS y FROM a", a=columns)
     assert origins(trace, "t", "y") == expected
     assert [name for name in names(trace, "a") if name not in columns.split()] == gained
+    assert trace.trusted_aliases == ({} if gained else {"t": ["x"]})
 
 
 def test_a_name_inside_an_aggregate_is_no_alias():

@@ -19,7 +19,8 @@ from tests.traversal.test_agreement import read
 
 SEEDS = range(int(os.environ.get("TECKEL_GRAPH_TEST_SEEDS", "2")))
 DOWNSTREAM = """
-MATCH (:Dataset|Asset {id: $table})-[:HAS_COLUMN]->(:Column {name: $column})<-[:DERIVED_FROM*0..]-(c:Column)
+MATCH (:Dataset|Asset {id: $table})-[:HAS_COLUMN|MAY_HAVE_COLUMN]->(:Column {name: $column})
+  <-[:DERIVED_FROM*0..]-(c:Column)
 MATCH (c)<-[:HAS_COLUMN]-(t:Dataset)
 RETURN DISTINCT t.id, c.name"""
 UPSTREAM = DOWNSTREAM.replace("<-[:DERIVED_FROM*0..]-", "-[:DERIVED_FROM*0..]->")
@@ -118,7 +119,7 @@ def _compare_with_impact(transaction):
     """Asks about every column of every table, input and output. The walker stands in for `impact`, which it equals."""
     graph = read_graph(transaction)
     lookup, compared = MemoryGraph(graph), 0
-    query = """MATCH (holder:Dataset|Input|Output)-[:HAS_COLUMN]->(c) WHERE NOT c.name CONTAINS '.'
+    query = """MATCH (holder:Dataset|Input|Output)-[:HAS_COLUMN|MAY_HAVE_COLUMN]->(c) WHERE NOT c.name CONTAINS '.'
         RETURN holder.id, c.name, c.assumed OR c.id IN holder.assumedColumnIds"""
     for holder, name, assumed in list(transaction.stream(query)):
         walks = [(UPSTREAM, column_upstream, "input")] + [(DOWNSTREAM, column_downstream, "output")] * (not assumed)

@@ -67,6 +67,20 @@ def random_open_pipeline(rng, number, declared):
     return _with_checks(pipeline(f"p{number}", *parts, namespace=_NAMESPACES[number], meta=meta), number, _RARE_COLUMNS)
 
 
+def opaque_pipeline(rng):
+    """A document whose named columns may each come from any other, as it has a custom step and a positional union."""
+    tagged = [{"name": name, **_some_tags(rng, 0.6)} for name in ("a", "g")]
+    parts = [
+        reads("got", rng.choice(DATASETS), columns=tagged),
+        step("kept", "limit", {"from": "got", "count": 1}),
+        step("made", "custom", {"from": "got", "component": "x"}, **_some_tags(rng, 0.5, "removeTags")),
+        step("both", "union", {"sources": ["kept", "made"]}),
+        select("chosen", "both", "a", "b", "md5(g) as h", "if(i > 0, j, k) as k"),
+        *(writes(name, rng.choice(DATASETS)) for name in ("made", "chosen")),
+    ]
+    return pipeline("opaque", *parts)
+
+
 def _with_checks(document, number, columns):
     """Gives some documents a quality suite and foreign keys, which may name other files' assets."""
     rng = random.Random(repr(document))

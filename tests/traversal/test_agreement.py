@@ -15,8 +15,9 @@ from teckel_graph.store.view import StoreView
 from teckel_graph.traversal import assets, columns, tags
 from teckel_graph.traversal.lookup import MemoryGraph
 from teckel_graph.traversal.schemas import assets_of
+from tests.columns.support import group_sources_above
 from tests.support import random_pipelines
-from tests.support.pipelines import pipeline, reads, save, step, writes
+from tests.support.pipelines import save
 
 QUESTIONS = 12
 
@@ -110,13 +111,12 @@ def test_on_the_examples(examples):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_on_random_pipelines(empty_neo4j, seed):
+def test_on_random_pipelines(empty_neo4j, monkeypatch, seed):
+    group_sources_above(monkeypatch, seed % 2)
     rng = random.Random(seed)
     for number in range(random_pipelines.FILES):
         save(f"{number}.yaml", random_pipelines.random_pipeline(rng, number))
-    # The random ones have no step whose columns are unknown. This one also feeds itself.
-    table, opaque = rng.choice(random_pipelines.DATASETS), step("made", "custom", {"from": "got", "component": "x"})
-    save("opaque.yaml", pipeline("opaque", reads("got", table), opaque, writes("made", table)))
+    save("opaque.yaml", random_pipelines.opaque_pipeline(rng))
     teckel_graph.ingest(".")
     assert compare(rng) > 100
 

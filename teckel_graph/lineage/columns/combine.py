@@ -20,6 +20,7 @@ from teckel_graph.lineage.columns.schema import (
     UnknownView,
     add_sources,
     all_qualifiers,
+    by_key,
     combined,
     computed,
     merged,
@@ -118,13 +119,6 @@ def merged_view(
     """Returns a view of a new set, which takes the place of `views` beside `columns`."""
     hidden = frozenset.intersection(*(view.hidden for view in views)) if views else frozenset()
     return UnknownView(unknown, None, hidden.union(column.key for column in columns), all_qualifiers(views))
-
-
-def by_key(columns: Iterable[StepColumn]) -> dict[str, list[StepColumn]]:
-    groups: dict[str, list[StepColumn]] = {}
-    for column in columns:
-        groups.setdefault(column.key, []).append(column)
-    return groups
 
 
 def one_of(name: str, candidates: Sequence[StepColumn]) -> StepColumn:

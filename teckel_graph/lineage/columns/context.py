@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from teckel_graph.diagnostics import Diagnostic, MissingColumn, did_you_mean
 from teckel_graph.graph import short_name
-from teckel_graph.lineage.columns.combine import as_side, by_key, one_of, union_by_name, unknown_columns
+from teckel_graph.lineage.columns.combine import as_side, one_of, union_by_name, unknown_columns
 from teckel_graph.lineage.columns.dependence import COPIED, Dependence
 from teckel_graph.lineage.columns.dialects import SqlDialect
 from teckel_graph.lineage.columns.interface import AssetSchema, StepToTrace
-from teckel_graph.lineage.columns.schema import Sources, StepSchema, add_sources, computed
+from teckel_graph.lineage.columns.schema import Sources, StepSchema, add_sources, by_key, computed
 
 # Looking for a near name is slow.
 _MOST_HINTS = 10
@@ -52,6 +52,7 @@ class StepContext:
     needs: list[Sources] = field(default_factory=list)  # every column that the step names
     reads_external: bool = False
     missing: set[str] = field(default_factory=set)
+    trusted_aliases: set[str] = field(default_factory=set)  # names taken for an alias, which an open schema may have
 
     def read(self, reference: str) -> StepSchema:
         """Returns the schema of an asset that the step reads, by its name or URN."""

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from teckel_graph.lineage.columns.combine import renamed
 from teckel_graph.lineage.columns.from_clause import NotUnderstood, TraceTree
-from teckel_graph.lineage.columns.schema import Sources, StepSchema, merged
+from teckel_graph.lineage.columns.schema import Sources, StepSchema, merged, ungrouped
 from teckel_graph.lineage.columns.scope import NameScope, TablesInScope
 from teckel_graph.sql.data_types import quoted
 
@@ -59,5 +59,5 @@ def _as_previous_rows(schema: StepSchema, alias: str) -> StepSchema:
 
 
 def _state(schema: StepSchema) -> list[tuple[Sources, str | None]]:
-    known = [(column.sources, column.data_type) for column in schema.columns]
-    return known + [(view.unknown.shared_sources, None) for view in schema.views]
+    known = [(ungrouped(column.sources), column.data_type) for column in schema.columns]
+    return known + [(ungrouped(view.unknown.shared_sources), None) for view in schema.views]

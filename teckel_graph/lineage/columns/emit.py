@@ -2,9 +2,23 @@
 
 Columns of one step that share a name get distinct ones here: after a join of `a` and `b`, `id` and `id` become `a.id`
 and `b.id`.
+
+If each of 500 columns may come from any of 500 others, they share a source group: 1,000 edges, and not 250,000.
 """
 
-from teckel_graph.graph import COLUMN, DERIVED_FROM, UNKNOWN_COLUMNS, USES, Edge, Node, column_id, short_hash
+from collections import Counter
+
+from teckel_graph.graph import (
+    COLUMN,
+    DERIVED_FROM,
+    UNKNOWN_COLUMNS,
+    USES,
+    Edge,
+    Node,
+    column_id,
+    short_hash,
+    source_group_id,
+)
 from teckel_graph.lineage.columns.dependence import (
     COPIED,
     FILTER,
@@ -28,12 +42,15 @@ from teckel_graph.lineage.columns.placement import StepTrace
 from teckel_graph.lineage.columns.schema import (
     ColumnByName,
     ColumnNode,
+    Source,
+    SourceGroup,
     Sources,
     UnknownNode,
     UnknownView,
     add_source,
     add_sources,
     combined,
+    ungrouped,
 )
 from teckel_graph.lineage.columns.type_rules import NULL
 from teckel_graph.model.pipeline import Input, Output
@@ -41,6 +58,8 @@ from teckel_graph.sql.data_types import agreed_type
 
 # Maps (target id, its label, kind of use) to (dependence, whether it is by name).
 _PendingEdges = dict[tuple[str, str, str], tuple[Dependence, bool]]
+# Up to so many columns, or sources, direct edges are few enough, and easier to read.
+MOST_WITHOUT_GROUP = 8
 
 
 def emit(steps: list[StepTrace], trace: PipelineTrace) -> None:
@@ -52,9 +71,12 @@ def emit(steps: list[StepTrace], trace: PipelineTrace) -> None:
         identity = (id(schema.columns), id(schema.views))
         finished, new = (schemas[identity], []) if identity in schemas else _finish_schema(traced)
         trace.schemas[step.id] = schemas[identity] = finished
+        if traced.trusted_aliases:
+            trace.trusted_aliases[step.id] = sorted(traced.trusted_aliases)
         has_edges = new or traced.needs or traced.uses or traced.own_views or traced.hiding_nodes
         if has_edges and not isinstance(step.declared, Input):
             writer = _NodeWriter(step.id, trace)
+            writer.source_groups([node for _, node in new])
             for name, node in new:
                 writer.column(name, node)
             writer.unknowns(traced)
@@ -213,11 +235,30 @@ class _NodeWriter:
     def __init__(self, step_id: str, trace: PipelineTrace) -> None:
         self.step_id = step_id
         self.trace = trace
-        self.reached: set[ColumnNode | ColumnByName] = set()
+        self.reached: set[Source] = set()
+        self._group_ids: dict[tuple[Source, Dependence], str] = {}
+
+    def source_groups(self, columns: list[ColumnNode]) -> None:
+        """Writes a node for each large group that many of these columns depend on in the same way."""
+        if len(columns) <= MOST_WITHOUT_GROUP:
+            return
+        ways = ((source, how) for node in columns for (source, _), how in node.sources.items())
+        for (group, how), users in Counter(way for way in ways if isinstance(way[0], SourceGroup)).items():
+            if users <= MOST_WITHOUT_GROUP:
+                continue
+            if len(pending := self._edges_to({(group, how.use_kind): how})) > MOST_WITHOUT_GROUP:
+                id_ = self._group_ids[group, how] = source_group_id(self.step_id, len(self._group_ids) + 1)
+                self.trace.nodes[id_] = Node(id_, UNKNOWN_COLUMNS, {"name": "*"}, _edges(pending))
 
     def column(self, name: str, node: ColumnNode) -> None:
-        edges = _edges(self._edges_to(node.sources, name))
-        self.trace.nodes[node.id] = column_node(node.id, name, edges, _type_of(node), node.expression)
+        direct, groups = node.sources, []
+        if ids := self._group_ids:
+            groups = [ids[source, how] for (source, _), how in direct.items() if (source, how) in ids]
+            direct = {key: how for key, how in direct.items() if (key[0], how) not in ids}
+        pending = self._edges_to(direct, name)
+        for group in groups:
+            _add_edge(pending, group, UNKNOWN_COLUMNS, MAYBE_COPIED)
+        self.trace.nodes[node.id] = column_node(node.id, name, _edges(pending), _type_of(node), node.expression)
 
     def unknowns(self, traced: StepTrace) -> None:
         for hider, views in traced.hiding_nodes:
@@ -241,12 +282,11 @@ class _NodeWriter:
         # A step fails without a column that it names, even one that it only drops.
         unreached: Sources = {}
         passing = {column.id for column in finished.columns} if traced.needs else ()
-        for sources in traced.needs:
-            for (target, _), dependence in sources.items():
-                if target in self.reached or (isinstance(target, ColumnNode) and target.id in passing):
-                    continue
-                if not isinstance(target, UnknownView):
-                    add_source(unreached, target, through(FILTER, dependence))
+        for (target, _), dependence in ungrouped(combined(traced.needs)).items():
+            if target in self.reached or (isinstance(target, ColumnNode) and target.id in passing):
+                continue
+            if not isinstance(target, UnknownView):
+                add_source(unreached, target, through(FILTER, dependence))
         for (target_id, label, _), (dependence, _) in self._edges_to(unreached).items():
             _add_edge(pending, target_id, label, dependence)
         if pending:
@@ -257,7 +297,7 @@ class _NodeWriter:
 
     def _edges_to(self, sources: Sources, name: str | None = None) -> _PendingEdges:
         pending: _PendingEdges = {}
-        for (target, _), dependence in sources.items():
+        for (target, _), dependence in ungrouped(sources).items():
             if isinstance(target, ColumnNode):
                 self.reached.add(target)
                 _add_edge(pending, target.id, COLUMN, uncertain(dependence) if target.assumed else dependence)
@@ -265,7 +305,7 @@ class _NodeWriter:
                 for node in target.mentioned_nodes():
                     _add_edge(pending, node.id, COLUMN, uncertain(dependence) if node.assumed else dependence)
                 _add_edge(pending, _node_of(target).id, UNKNOWN_COLUMNS, dependence)
-            else:
+            elif isinstance(target, ColumnByName):
                 self.reached.add(target)
                 if name and target.name.lower() == name.lower() and dependence in (COPIED, MAYBE_COPIED):
                     _add_edge(pending, target.node.id, UNKNOWN_COLUMNS, dependence, by_name=True)

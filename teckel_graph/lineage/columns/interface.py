@@ -73,4 +73,5 @@ class PipelineTrace:
     schemas: dict[str, AssetSchema] = field(default_factory=dict)
     nodes: Graph = field(default_factory=dict)  # the column nodes, but for those of inputs, which `schemas` lists
     uses: dict[str, list[Edge]] = field(default_factory=dict)  # the `USES` edges that leave each asset
+    trusted_aliases: dict[str, list[str]] = field(default_factory=dict)  # the `trustedAliases` of each step
     diagnostics: list[Diagnostic] = field(default_factory=list)

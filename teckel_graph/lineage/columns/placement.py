@@ -33,6 +33,7 @@ class StepTrace:
     schema: StepSchema
     uses: Sources = field(default_factory=dict)
     needs: list[Sources] = field(default_factory=list)
+    trusted_aliases: set[str] = field(default_factory=set)
     own_views: list[UnknownView] = field(default_factory=list)  # of the sets that it makes, which share one node
     # Its nodes that only hide names from earlier sets, each with the views of those sets.
     hiding_nodes: list[tuple[UnknownNode, list[UnknownView]]] = field(default_factory=list)
@@ -53,7 +54,7 @@ def place_nodes(context: StepContext, schema: StepSchema) -> StepTrace:
         schema = _with_declared(context, schema, declared)
     if context.reads_external or step.declared.urn or step.declared.remove_tags or isinstance(step.declared, Output):
         schema = copied(schema)
-    traced = StepTrace(step, schema, context.uses, context.needs)
+    traced = StepTrace(step, schema, context.uses, context.needs, context.trusted_aliases)
     columns, views = schema.columns, schema.views
     if any(column.node is None for column in columns):
         columns = tuple([column.with_node() for column in columns])

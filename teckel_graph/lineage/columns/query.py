@@ -195,7 +195,8 @@ def _time_windows(tree: exp.Select, scope: NameScope, reader: ExpressionReader) 
     group = tree.args.get("group")
     calls = group.find_all(exp.Anonymous) if group and scope.context.dialect.is_spark else []
     windows = {function_name(call): call for call in calls if function_name(call) in TIME_WINDOWS}
-    return {name: LateralAlias(computed_column(scope, name, reader.read(call)), True) for name, call in windows.items()}
+    columns = {name: computed_column(scope, name, reader.read(call)) for name, call in windows.items()}
+    return {name: LateralAlias(column, is_sure=True, is_reserved=True) for name, column in columns.items()}
 
 
 def _with_aliases(scope: NameScope, aliases: list[StepColumn]) -> NameScope:

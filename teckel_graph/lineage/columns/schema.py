@@ -29,6 +29,7 @@ from teckel_graph.lineage.columns.interface import AssetColumn, AssetSchema
 from teckel_graph.sql.data_types import agreed_type, quoted
 
 _DEEPEST_STRUCT = 12
+_WIDEST_TO_SCAN = 32
 
 
 @dataclass(slots=True, eq=False)
@@ -167,11 +168,33 @@ class UnknownView(NamedTuple):
         return UnknownView(self.unknown, self.node, self.hidden.union(keys), self.qualifiers, self.newly_hidden)
 
 
+class SourceGroup(NamedTuple):
+    """Sources of which a value may depend on any. Many columns can share one, where each would else list them all."""
+
+    members: frozenset[tuple[Source, Dependence]]
+
+
+Source = ColumnNode | ColumnByName | UnknownView | SourceGroup
 # What a value depends on, by source and kind of use. A view as the source means all of its columns.
-Sources = dict[tuple[ColumnNode | ColumnByName | UnknownView, str], Dependence]
+Sources = dict[tuple[Source, str], Dependence]
 
 
-def add_source(sources: Sources, target: ColumnNode | ColumnByName | UnknownView, dependence: Dependence) -> None:
+def grouped(sources: Sources) -> SourceGroup:
+    return SourceGroup(frozenset((source, dependence) for (source, _), dependence in ungrouped(sources).items()))
+
+
+def ungrouped(sources: Sources) -> Sources:
+    """Returns the same sources, with the members of each group in its place."""
+    if not any(isinstance(source, SourceGroup) for source, _ in sources):
+        return sources
+    result: Sources = {}
+    for (source, _), outer in sources.items():
+        for member, inner in source.members if isinstance(source, SourceGroup) else [(source, COPIED)]:
+            add_source(result, member, through(outer, inner))
+    return result
+
+
+def add_source(sources: Sources, target: Source, dependence: Dependence) -> None:
     key = (target, dependence.use_kind)
     known = sources.get(key)
     sources[key] = dependence if known is None else either(known, dependence)
@@ -218,6 +241,13 @@ def merged(name: str, columns: Sequence[StepColumn], dependence: Dependence = CO
         return result
     formulas = (column.formula for column in columns if column.expression or column.key != result.key)
     return result.defined(next(formulas, None), agreed_type(column.data_type for column in columns))
+
+
+def by_key(columns: Iterable[StepColumn]) -> dict[str, list[StepColumn]]:
+    groups: dict[str, list[StepColumn]] = {}
+    for column in columns:
+        groups.setdefault(column.key, []).append(column)
+    return groups
 
 
 def all_qualifiers(parts: Sequence[StepColumn | UnknownView]) -> Qualifiers:
@@ -306,6 +336,8 @@ class StepSchema:
     upstream_bits: int = 0  # the names of the assets that all its columns came through
     layout: str = ""  # schemas with the same layout have the same columns in the same order, known or not
     ordered: bool = True  # whether the positions of the known columns can be trusted
+    _group: SourceGroup | None = field(default=None, init=False)  # of all its columns, once that is asked for
+    _by_key: dict[str, list[StepColumn]] | None = field(default=None, init=False)  # likewise, of a wide schema
 
     @classmethod
     def from_finished(cls, finished: AssetSchema, external: bool) -> StepSchema:
@@ -317,14 +349,22 @@ class StepSchema:
         views = [UnknownView(UnknownColumnSet(node=node, external=external), node, node.excepted) for node in nodes]
         return cls(tuple(columns), tuple(views))
 
+    def called(self, key: str) -> list[StepColumn]:
+        """Returns its known columns of this lower-case name."""
+        if len(self.columns) <= _WIDEST_TO_SCAN:
+            return [column for column in self.columns if column.key == key]
+        if self._by_key is None:
+            self._by_key = by_key(self.columns)
+        return list(self._by_key.get(key, ()))
+
     def declares(self, key: str) -> bool:
         """Whether it surely has a column of this lower-case name."""
-        return any(not column.assumed for column in self.columns if column.key == key)
+        return any(not column.assumed for column in self.called(key))
 
     def candidates(self, name: str, certain: bool = True, case_matters: bool = False) -> list[StepColumn]:
         """Returns the columns that `name` may mean: the declared or computed ones, or else one from each view."""
         key = name.lower()
-        found = [column for column in self.columns if column.key == key]
+        found = self.called(key)
         declared = [column for column in found if not column.assumed]
         if case_matters:
             # Within a query, `"Email"` and `email` are two columns. The case of an earlier step's names is not known.
@@ -342,6 +382,9 @@ class StepSchema:
 
     def everything(self, dependence: Dependence) -> Sources:
         """Returns the sources of a value that depends on every column, known or not."""
+        if not dependence.certain:
+            self._group = self._group or grouped(self.everything(COPIED))
+            return {(self._group, dependence.use_kind): dependence} if self._group.members else {}
         sources = combined([column.sources for column in self.columns], dependence)
         for view in self.views:
             if view.node is not None:
@@ -357,7 +400,8 @@ class StepSchema:
 
     def count_unknown_sets(self) -> int:
         """Counts its views, and the views that the sets of the current step depend on as a whole."""
-        shared = [target for view in self.views if view.node is None for target, _ in view.unknown.shared_sources]
+        own = [view.unknown for view in self.views if view.node is None]
+        shared = [target for unknown in own for target, _ in ungrouped(unknown.shared_sources)]
         return len(self.views) + sum(isinstance(target, UnknownView) for target in shared)
 
     def with_columns(self, columns: Iterable[StepColumn], views: Iterable[UnknownView] = ()) -> StepSchema:

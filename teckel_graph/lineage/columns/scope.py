@@ -51,10 +51,14 @@ NO_TABLES = TablesInScope()
 
 
 class LateralAlias(NamedTuple):
-    """A name that a query makes for its own clauses. Unless it `is_sure`, an undeclared column may have it too."""
+    """A name that a query makes for its own clauses. Unless it `is_sure`, an undeclared column may have it too.
+
+    One that `is_reserved`, as `window` is, wins even over such a column.
+    """
 
     column: StepColumn
     is_sure: bool
+    is_reserved: bool = False
 
 
 @dataclass(slots=True)
@@ -187,7 +191,7 @@ class NameScope:
         """Warns of a missing column. It may be one without an alias, which Spark names otherwise than we do."""
         self.context.warn_missing(".".join(path), self.schema)
         unnamed = [c for c in self.schema.columns if not c.key.isidentifier() and not path[0].isidentifier()]
-        return computed(path[-1], merged("", unnamed, MAYBE_COMPUTED).sources)
+        return computed(path[-1], StepSchema(tuple(unnamed)).everything(MAYBE_COMPUTED))
 
     def _outwards(self) -> Iterator[NameScope]:
         scope: NameScope | None = self
@@ -205,6 +209,8 @@ class NameScope:
         key = path[0].lower()
         if key in self.aliases and not self._knows(path):
             alias = self.aliases[key]
+            if alias.is_sure and not alias.is_reserved and any(key not in view.hidden for view in self.schema.views):
+                self.context.trusted_aliases.add(key)
             namesakes = [] if alias.is_sure else self._match(path, certain=False).candidates
             return NameMatch([alias.column, *namesakes], self.schema, path[1:])
         if self.outer is None or self._knows(path):
@@ -219,8 +225,7 @@ class NameScope:
         return self._match(path)
 
     def _knows(self, path: NamePath) -> bool:
-        key = path[0].lower()
-        return key in [column.key for column in self.schema.columns] or (len(path) > 1 and any(self._parts(path[0])))
+        return bool(self.schema.called(path[0].lower())) or (len(path) > 1 and any(self._parts(path[0])))
 
     def qualifies(self, name: str) -> bool:
         return any(self._parts(name)) or (self.outer is not None and self.outer.qualifies(name))
@@ -236,7 +241,7 @@ class NameScope:
             return NameMatch(schema.candidates(path[0], certain, case_matters), schema)
         dotted = ".".join(path)
         is_struct = schema.declares(path[0].lower())
-        if dotted.lower() in [column.key for column in schema.columns]:
+        if schema.called(dotted.lower()):
             structs = schema.candidates(path[0]) if is_struct else []
             return NameMatch(schema.candidates(dotted, certain), schema, (), structs)
         # A table may be written with its database: `db.orders.id`.
