@@ -46,14 +46,12 @@ def _past_overview(queries: GraphQueries) -> dict[str, Any]:
     return {"pipelines": viewing.outlines_of(part)[:LISTED_PIPELINES], "counts": viewing.counts_of(part)}
 
 
-def graph(
-    store: Store, pipelines: Collection[str], target: str | None, column: str | None, at: str | None
-) -> dict[str, Any]:
-    """These pipelines and those of the target, with their resolved columns."""
+def graph(store: Store, ids: Collection[str], target: str | None, column: str | None, at: str | None) -> dict[str, Any]:
+    """These pipelines or nodes and the target, with their surroundings and their resolved columns."""
 
     def ask(queries: GraphQueries) -> dict[str, Any]:
         found = None if target is None else find_target(queries, target, column)
-        part = viewing.read_part(queries, pipelines, found)
+        part = viewing.read_part(queries, ids if found is None else [*ids, found.id])
         return content(part, {} if found is None else _columns_of_target(queries, part, found))
 
     with using(store) as workspace:

@@ -62,7 +62,7 @@ def view(
                 found, part = None, viewing.whole_part(queries.whole_graph())
             else:
                 found = find_target(queries, target)
-                part = viewing.read_part(queries, viewing.pipelines_around(queries, found), found)
+                part = viewing.read_part(queries, {found.id, *viewing.pipelines_around(queries, found)})
             return snapshot(part, found, viewing.gaps_around(queries, part.nodes, stale_after))
 
         held, stamp = ask_at(workspace, at, ask)

@@ -28,8 +28,8 @@ def page_routes(store: Store, answer: Callable[[Any], Response]) -> APIRouter:
         return answer(live_page.overview(store, at))
 
     @routes.get("/page/graph")
-    def graph(pipeline: _Ids, target: str | None = None, column: str | None = None, at: str | None = None) -> Response:
-        return answer(live_page.graph(store, pipeline, target, column, at))
+    def graph(id: _Ids, target: str | None = None, column: str | None = None, at: str | None = None) -> Response:
+        return answer(live_page.graph(store, id, target, column, at))
 
     @routes.get("/page/tags")
     def tags(at: str | None = None) -> Response:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypedDict, cast
@@ -63,15 +63,12 @@ def whole_part(graph: Graph) -> GraphPart:
     return GraphPart(_labelled(graph, PIPELINE), nodes, MemoryGraph(graph))
 
 
-def read_part(queries: GraphQueries, pipeline_ids: Iterable[str], target: FoundTarget | None = None) -> GraphPart:
-    """These pipelines and those of the target. An id that names no pipeline is left out, as it may just have gone."""
-    ids, own = set(pipeline_ids), []
-    if target is not None and target.is_pipeline:
-        ids.add(target.id)
-    elif target is not None:
-        own.append(target.id)
-        ids.update(place.pipeline for place in queries.graph(own).places(own)[target.id])
-    found = sorted(id_ for id_, is_pipeline in queries.existing(ids).items() if is_pipeline)
+def read_part(queries: GraphQueries, ids: Collection[str]) -> GraphPart:
+    """These pipelines, and these nodes with their pipelines. An unknown id is left out, as it may just have gone."""
+    existing = queries.existing(ids)
+    own = [id_ for id_, is_pipeline in existing.items() if not is_pipeline]
+    declaring = {place.pipeline for places in queries.graph(own).places(own).values() for place in places}
+    found = sorted(declaring | (existing.keys() - own))
     queries.graph([*found, *own], Extent.READERS)  # The past is then built once, and not for each pipeline.
     pipelines = [queries.pipeline(id_) for id_ in found]
     own += (id_ for pipeline in pipelines for edge in (DECLARES, DECLARES_TABLE) for id_ in pipeline.targets(edge))

@@ -2,7 +2,7 @@
 //
 // A pipeline weighs as much as it has inputs, outputs and exposures, since those become cards.
 
-const WEIGHT = { whole: 90, part: 24 };
+const WEIGHT = { whole: 90, part: 24, light: 8 };
 const NEIGHBOURS_AT_A_TIME = 4;
 
 /** The first few of these ids, which are in order of preference. */
@@ -26,14 +26,14 @@ function weightsOf(rows) {
   return weights;
 }
 
-/** The pipelines of two answers, the nearest of each in turn. Those that values flow through come first. */
+/** The pipelines of the rows of two answers, the nearest of each in turn. Those that values flow through come first. */
 function nearestFirst(upstream, downstream) {
   const turns = new Map();
-  for (const { nodes } of [upstream, downstream]) {
-    const flowing = nodes.filter((row) => !row.steered);
+  for (const rows of [upstream, downstream]) {
+    const flowing = rows.filter((row) => !row.steered);
     [...weightsOf(flowing).keys()].forEach((id, turn) => turns.set(id, Math.min(turn, turns.get(id) ?? turn)));
   }
-  const byDepth = [...upstream.nodes, ...downstream.nodes].sort((a, b) => a.depth - b.depth);
+  const byDepth = [...upstream, ...downstream].sort((a, b) => a.depth - b.depth);
   return distinct([...[...turns.keys()].sort((a, b) => turns.get(a) - turns.get(b)), ...weightsOf(byDepth).keys()]);
 }
 

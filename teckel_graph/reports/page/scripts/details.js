@@ -4,11 +4,13 @@ const MOST_REVISIONS = 5;
 
 function headingOf(thing) {
   const kind = dotted(typeWord(thing), thing.operation ?? thing.kind ?? thing.format);
+  const writers = isTable(thing) ? thing.reads : NONE;
+  const described = [thing, ...writers].find(({ description }) => description);
   return [
     element("div", { class: "kind" }, element("span", { class: `icon ${thing.type}` }), kind),
     element("h2", {}, captionOf(thing).title),
     element("code", { class: "id" }, thing.printedId ?? thing.id),
-    thing.description && element("p", { class: "description" }, thing.description),
+    described && element("p", { class: "description" }, described.description),
     thing.type === "unresolved" && warning("No ingested pipeline declares this, so what feeds it is unknown."),
   ];
 }

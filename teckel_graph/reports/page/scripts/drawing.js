@@ -5,7 +5,7 @@ function draw(scene, graph) {
   for (const card of scene.cards) card.element = cardElement(card, graph, scene.open);
   setChildren(byId("cards"), scene.cards.map((card) => card.element));
   scene.cards.forEach(measure);
-  const frames = layOut(scene, canvas.clientWidth / canvas.clientHeight);
+  const frames = layOut(scene, widthInSight);
   for (const card of scene.cards) place(card.element, card.box);
   setChildren(byId("frames"), [...frames].map(([id, box]) => place(frameElement(id, graph, scene.open), box)));
 

@@ -38,7 +38,7 @@ class FileSource {
     }));
     const reads = Object.fromEntries(this.held.pipelines.map((pipeline) => [pipeline.id, pipeline.reads]));
     const gaps = [...this.held.gaps];
-    if (this.scope) gaps.push({ message: `This page holds only the lineage of ${this.scope}, and the tag may be elsewhere.` });
+    if (this.scope) gaps.push(this.scopeGap("the tag may be elsewhere too"));
     return { rows, reads, gaps, at: this.held.at };
   }
 
@@ -51,60 +51,58 @@ class FileSource {
     return searchIn(this.index, words);
   }
 
-  impact(id, column, side) {
+  impact(id, column, side, valuesOnly) {
     const thing = this.whole.things.get(id);
     if (!thing) throw new Error(`The link names ${id}, which is not in this page.`);
     const depths = nodesOnSide(this.whole, thing, side);
-    const answer = { target: id, nodes: [], checks: [], gaps: [...this.held.gaps], at: this.held.at };
-    let reached = [...depths.keys()];
-    if (column) {
-      reached = this.addColumnAnswer(answer, thing, column, side, depths);
-    } else {
-      answer.nodes = reached.map((node) => ({ ...this.row(node), depth: depths.get(node) }));
-      answer.checks = this.checks(reached.flatMap((node) => node.allChecks ?? NONE));
-    }
-    answer.nodes = answer.nodes.filter((row) => row.depth > 0).sort((a, b) => a.depth - b.depth || (a.id < b.id ? -1 : 1));
-    answer.consumers = side === "upstream" ? NONE : reached.flatMap((node) => this.consumers(node, depths));
-    if (reached.some((node) => this.leadsOut(node, side))) {
-      answer.gaps.push({ message: `This page holds only the lineage of ${this.scope}, and there is more ${side}.` });
-    }
-    return answer;
+    const found = column ? this.columnImpact(thing, column, side, valuesOnly) : this.nodeImpact(depths);
+    const reached = [...found.touches.keys()].filter((node) => depths.has(node));
+    const nodes = reached
+      .filter((node) => depths.get(node) > 0)
+      .map((node) => ({ ...this.row(node), depth: depths.get(node), ...found.touches.get(node) }))
+      .sort((a, b) => a.depth - b.depth || (a.id < b.id ? -1 : 1));
+    const gaps = [...this.held.gaps, ...found.gaps];
+    if (reached.some((node) => this.leadsOut(node, side))) gaps.push(this.scopeGap(`there is more ${side}`));
+    const consumers = side === "upstream" ? NONE : nodes.flatMap((row) => this.consumers(this.whole.things.get(row.id)));
+    const checks = distinct(found.checkIds).sort().map((check) => this.whole.checks.get(check));
+    return { target: id, column, nodes, columns: found.columns, consumers, checks, gaps, at: this.held.at };
   }
 
-  /** Fills in what `impact --column` says, and returns the nodes that the column touches. */
-  addColumnAnswer(answer, node, column, side, depths) {
+  nodeImpact(depths) {
+    const nodes = [...depths.keys()];
+    const touches = new Map(nodes.map((node) => [node, {}]));
+    return { touches, columns: NONE, checkIds: nodes.flatMap((node) => node.allChecks ?? NONE), gaps: NONE };
+  }
+
+  columnImpact(node, column, side, valuesOnly) {
     const starts = isNode(node) ? tracedColumns(node, column) : NONE;
     if (!starts.length) throw new Error(`${node.id} has no column '${column}'.`);
-    if (!columnsCalled(node, column).length) {
-      answer.gaps.push({ message: `No file names a column '${column}' here, so it is traced as one of the others.` });
-    }
-    const touches = columnsOnSide(node, starts, side);
-    const byNode = [...touchesByNode(touches, side)].filter(([each]) => depths.has(each));
-    answer.column = column;
-    answer.nodes = byNode.map(([each, { certain, steered }]) => {
-      return { ...this.row(each), depth: depths.get(each), certain, steered };
+    const isNamed = columnsCalled(node, column).length > 0;
+    const unnamed = { message: `No file names a column '${column}' here, so it is traced as one of the others.` };
+
+    const touches = columnsOnSide(node, starts, side, valuesOnly);
+    const flowing = [...touches.keys()].filter((each) => !isNode(each) && isStep(each.node) && touches.get(each).flows);
+    const columns = [...grouped(flowing, (each) => JSON.stringify([each.node.id, each.name])).values()].map((same) => {
+      return { asset: same[0].node.id, column: same[0].name, certain: same.some((each) => touches.get(each).certain) };
     });
-    answer.columns = byNode.filter(([each]) => isStep(each)).flatMap(([each, { columns }]) => {
-      const flowing = grouped(columns.filter((own) => touches.get(own).flows), (own) => own.name);
-      return [...flowing].map(([name, own]) => {
-        return { asset: each.id, column: name, certain: own.some((one) => touches.get(one).certain) };
-      });
-    });
-    const checked = [...touches.keys()].filter((each) => side === "downstream" || !isNode(each));
-    answer.checks = this.checks(checked.flatMap((each) => each.checks ?? NONE));
-    return byNode.map(([each]) => each);
+    return {
+      touches: touchesByNode(touches, side),
+      columns,
+      checkIds: touchedOn(touches, side).flatMap((each) => each.checks ?? NONE),
+      gaps: isNamed ? NONE : [unnamed],
+    };
+  }
+
+  scopeGap(consequence) {
+    return { message: `This page holds only the lineage of ${this.scope}, and ${consequence}.` };
   }
 
   row({ id, name, type, owner, pipelineIds }) {
     return { id, name, type, owner, pipelines: pipelineIds };
   }
 
-  checks(ids) {
-    return distinct(ids).sort().map((id) => this.whole.checks.get(id));
-  }
-
-  consumers(exposure, depths) {
-    if (!exposure.consumer || !depths.get(exposure)) return NONE;
+  consumers(exposure) {
+    if (!exposure.consumer) return NONE;
     const named = this.whole.pipelines.filter(({ id, namespace }) => [id, namespace].includes(exposure.consumer));
     const of = { exposure: exposure.id, consumer: exposure.consumer };
     return named.length ? named.map(({ id, owner }) => ({ ...of, pipeline: id, owner })) : [of];

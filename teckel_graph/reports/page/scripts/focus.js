@@ -49,8 +49,8 @@ function lineageFocus(view) {
   const marks = new Map();
   for (const node of drawableNodes(view)) {
     if (sides.some((side) => side.get(node) === 0)) marks.set(node, { tone: "chosen" });
-    else if (beside.includes(node)) marks.set(node, { tone: "downstream" });
-    else if (sides.some((side) => side.has(node))) marks.set(node, { tone: sideTone(upstream.has(node), downstream.has(node)) });
+    else if (upstream.has(node)) marks.set(node, { tone: downstream.has(node) ? "both" : "upstream" });
+    else if (downstream.has(node) || beside.includes(node)) marks.set(node, { tone: "downstream" });
   }
   const toneOf = (edge) => {
     const ends = [edge.source.node, edge.user.node];
@@ -67,11 +67,12 @@ function columnFocus(view) {
   const drawable = drawableNodes(view);
   const marks = new Map();
   const lit = {};
+  const valuesOnly = { upstream: state.valuesOnly || view.undrawnSteering > 0, downstream: state.valuesOnly };
   for (const side of SIDES) {
-    const touches = columnsOnSide(thing, starts, side, state.valuesOnly ? STEERS : 0);
+    const touches = columnsOnSide(thing, starts, side, valuesOnly[side]);
     lit[side] = withTableRows(touches);
     for (const [node, touch] of touchesByNode(touches, side)) {
-      if (drawable.has(node)) marks.set(node, merged(marks.get(node), markOfTouch(touch, touches, side)));
+      if (drawable.has(node)) marks.set(node, merged(marks.get(node), markOfTouch(node, touch, touches, side)));
     }
   }
   const beside = exposuresBeside(thing).filter((exposure) => drawable.has(exposure));
@@ -83,8 +84,8 @@ function columnFocus(view) {
   marks.set(thing, { ...marks.get(thing), tone: "chosen", steered: false, uncertain: false });
 
   const toneOf = (edge) => {
-    const joins = (side) => lit[side].has(edge.source) && lit[side].has(edge.user);
-    if (state.valuesOnly && edge.flags & STEERS) return null;
+    const isFollowed = (side) => !(valuesOnly[side] && edge.flags & STEERS);
+    const joins = (side) => isFollowed(side) && lit[side].has(edge.source) && lit[side].has(edge.user);
     if (isBeside(edge) || (joins("downstream") && !(edge.flags & ONLY_UPSTREAM))) return "downstream";
     return joins("upstream") && !(edge.flags & ONLY_DOWNSTREAM) ? "upstream" : null;
   };
@@ -101,7 +102,8 @@ function withTableRows(touches) {
   return lit;
 }
 
-function markOfTouch({ steered, certain, columns }, touches, side) {
+function markOfTouch(node, { steered, certain }, touches, side) {
+  const columns = node.columns.filter((column) => column.name && touches.has(column));
   const keys = (own) => new Set(own.map((column) => column.key));
   const flowing = keys(columns.filter((column) => touches.get(column).flows));
   return { tone: side, steered, uncertain: !certain, rows: keys(columns), flowing };
@@ -117,9 +119,4 @@ function merged(first, second) {
     rows: new Set([...first.rows, ...second.rows]),
     flowing: new Set([...first.flowing, ...second.flowing]),
   };
-}
-
-function sideTone(isUpstream, isDownstream) {
-  if (isUpstream && isDownstream) return "both";
-  return isUpstream ? "upstream" : "downstream";
 }

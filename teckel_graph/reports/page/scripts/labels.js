@@ -17,16 +17,24 @@ const rowName = (name) => (name === OTHER_COLUMNS ? "other columns" : name);
 function captionOf(thing) {
   if (isTable(thing)) return tableCaption(thing.id);
   const kind = thing.type === "exposure" ? thing.kind ?? "exposure" : thing.operation ?? typeWord(thing);
-  return { title: thing.name, subtitle: dotted(kind, thing.format, thing.consumer && `feeds ${thing.consumer}`) };
+  // SQL has no names for inputs and outputs, so they have those of their tables.
+  const title = ["input", "output"].includes(thing.type) ? splitTableName(thing.name)[1] : thing.name;
+  return { title, subtitle: dotted(kind, thing.format, thing.consumer && `feeds ${thing.consumer}`) };
 }
 
-/** `s3://lake/crm/customers` is `customers` in `s3://lake/crm`, and `postgres://db/shop.crm.users` is `crm.users`. */
+/** `s3://lake/crm/customers` is `customers` in `s3://lake/crm`, and `postgres://db/shop.crm.users` is `users`. */
 function tableCaption(id) {
   const [, place, name] = id.match(/^(.*[^/])\/([^/]+)$/s) ?? NONE;
   if (!name) return { title: id, subtitle: "table" };
+  const isServer = /^[^/]*\/\/[^/]*$/.test(place);
+  const [schema, table] = isServer ? splitTableName(name) : [null, name];
+  return { title: table, subtitle: dotted(schema, place) };
+}
+
+/** `shop.crm.users` is `users` in `shop.crm`. A name of fewer parts stays whole, as it may be that of a file. */
+function splitTableName(name) {
   const parts = name.split(".");
-  if (parts.length < 3 || !/^[^/]*\/\/[^/]*$/.test(place)) return { title: name, subtitle: place };
-  return { title: parts.slice(-2).join("."), subtitle: `${place}/${parts.slice(0, -2).join(".")}` };
+  return parts.length < 3 ? [null, name] : [parts.slice(0, -1).join("."), parts.at(-1)];
 }
 
 /** The name of a pipeline, or of one that the graph lacks, the end of its id. */

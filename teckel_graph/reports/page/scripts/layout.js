@@ -8,9 +8,9 @@ const MOST_STRETCH = 110;
 
 /**
  * Gives each card its `box`, and each line its `points`. A card must have its `size`, and the `heights` at which its
- * rows lie. `aspect` is the width of the screen over its height. Returns the box of each open pipeline.
+ * rows lie. `widthInSight` says how much is seen across a picture of some height. Returns the box of each open pipeline.
  */
-function layOut({ cards, lines }, aspect) {
+function layOut({ cards, lines }, widthInSight) {
   const keys = new Map(cards.map((card, index) => [card, `card${index}`]));
   const frames = grouped(cards.filter((card) => card.frame), (card) => card.frame);
   const plan = new dagreD3.graphlib.Graph({ compound: true }).setGraph({ rankdir: "LR", ...SPACING });
@@ -26,7 +26,7 @@ function layOut({ cards, lines }, aspect) {
   if (cards.length) dagreD3.dagre.layout(plan);
 
   const { width, height } = plan.graph();
-  const layers = placeCards(cards, (card) => plan.node(keys.get(card)), aspect * height - width);
+  const layers = placeCards(cards, (card) => plan.node(keys.get(card)), widthInSight(height) - width);
   for (const bundle of bundles.values()) {
     const [{ from, to }] = bundle;
     const way = plan.edge(keys.get(from.card), keys.get(to.card))?.points.slice(1, -1) ?? NONE;

@@ -62,7 +62,7 @@ function showPicture(view, scene, takesFocus) {
     const after = touched.element.getBoundingClientRect();
     panBy(before.left - after.left, before.top - after.top);
   } else if (whole) {
-    fitLegibly(whole, current.box);
+    fitLegibly(whole, (touched ?? scene.chosen)?.box);
   }
   touchedId = null;
   return whole;
@@ -74,6 +74,7 @@ function showNotice(view, { cards, cardsDue }) {
   const which = view?.thing ? "the nearest " : "";
   const sentences = [
     isCut && `The picture has ${which}${numeral(view.drawn.length)} of ${counted(view.due, "pipeline")}.`,
+    view?.undrawnSteering && `${counted(view.undrawnSteering, "table")} upstream only steer this column, and are not drawn.`,
     cards.length < cardsDue && `It shows ${numeral(cards.length)} of ${counted(cardsDue, "card")}.`,
   ].filter(Boolean);
   const rest = view?.pipelines ? "Search finds everything." : "The lists are complete.";
@@ -121,7 +122,7 @@ function fitAll() {
 
 function refit() {
   const { whole, scene } = shown;
-  if (whole) fitLegibly(whole, (scene.chosen ?? scene.cards[0]).box);
+  if (whole) fitLegibly(whole, scene.chosen?.box);
 }
 
 setUpTheme();

@@ -26,6 +26,7 @@ function thingPanel(view, source) {
 function tracePanel(view, source) {
   const { thing, subject, column, graph } = view;
   const formulas = formulasOf(tracedColumns(thing, column)).reverse();
+  const isPartial = source.isLive && view.drawn.length < view.due;
   const onchange = ({ target }) => go({ valuesOnly: !target.checked });
   const steering = element("input", { type: "checkbox", id: "steering", checked: state.valuesOnly ? null : "", onchange });
   return [
@@ -34,7 +35,7 @@ function tracePanel(view, source) {
     summaryOf(view),
     element("label", {}, steering, "Follow filters and joins too"),
     gapSection(view.gaps, view.gaps.length === 1),
-    formulaSection("formulas", "How it is computed", formulas),
+    formulaSection("formulas", isPartial ? "How it is computed in the drawn pipelines" : "How it is computed", formulas),
     answerSections(view),
     columnSection(thing, false),
     subject === thing && [factsOf(thing), changeSection(view.changes, graph, source.isLive)],
@@ -75,7 +76,7 @@ function summaryOf(view) {
 
 /** The two answers of `impact`. Exposures and tables come first, and the steps are folded away. */
 function answerSections(view) {
-  const { graph, thing, downstream } = view;
+  const { graph, downstream } = view;
   const sectionsOf = (side, title) => {
     const { nodes, columns = NONE } = view[side];
     const byAsset = grouped(columns, (column) => column.asset);
@@ -86,21 +87,39 @@ function answerSections(view) {
       return (side === "upstream" ? node.readerIds : node.readIds) ?? NONE;
     };
     const rowOf = (row) => reachedRow(row, holders(row.id).flatMap((id) => byAsset.get(id) ?? NONE), graph);
-    const ends = nodes.filter((row) => !isStep(row)).sort((a, b) => isTable(a) - isTable(b));
-    return [section(side, title, ends, rowOf), section(`${side}-steps`, `${title} steps`, nodes.filter(isStep), rowOf, !ends.length)];
+    const valuesFirst = [...nodes].sort((a, b) => Boolean(a.steered) - Boolean(b.steered));
+    const ends = valuesFirst.filter((row) => !isStep(row)).sort((a, b) => isTable(a) - isTable(b));
+    return [
+      section(side, title, ends, rowOf),
+      section(`${side}-steps`, `${title} steps`, valuesFirst.filter(isStep), rowOf, !ends.length),
+    ];
   };
   const consumerRow = ({ pipeline, consumer, owner }) => {
     if (!pipeline) return element("li", {}, consumer, aside("not ingested"));
     return thingRow({ id: pipeline, name: pipelineName(graph, pipeline), type: "pipeline" }, selecting(pipeline), [owner]);
   };
-  const besideRow = (node) => thingRow(node, pointingAt(node.id), [node.kind, node.owner]);
   return [
     sectionsOf("downstream", "Downstream"),
-    section("beside", "Exposures on the output that writes it", exposuresBeside(thing), besideRow),
+    besideSection(view),
     section("consumers", "Pipelines that exposures name", downstream.consumers, consumerRow),
     checkSection("checks", "Checks that a change reaches", downstream.checks, graph),
     sectionsOf("upstream", "Upstream"),
   ];
+}
+
+/** What reads a table's writer and not the table itself. It is not in the table's `impact`, but in the writer's. */
+function besideSection({ graph, thing, column }) {
+  const writers = isTable(thing) ? thing.reads : NONE;
+  const pairs = writers.flatMap((writer) => {
+    const tables = writer.readers.filter(isTable).map(({ id }) => id);
+    return writer.readerIds.filter((id) => !tables.includes(id)).map((id) => [writer, id]);
+  });
+  const rowOf = ([writer, id]) => {
+    const row = thingRow(graph.things.get(id) ?? { id, name: id, type: "input" }, selecting(id), NONE);
+    row.lastChild.append("reads the output ", link(selecting(writer.id, column), writer.name));
+    return row;
+  };
+  return section("beside", "Not downstream of the table, but of its writer", pairs, rowOf);
 }
 
 function reachedRow(row, columns, graph) {

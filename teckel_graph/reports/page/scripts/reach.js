@@ -16,9 +16,10 @@ function tracedColumns(node, name) {
 
 /**
  * The columns and nodes on one side of some columns of a node. For each, it says whether values flow there or it
- * only steers, and whether that is certain. `barred` has the flags of edges that are not followed.
+ * only steers, and whether that is certain.
  */
-function columnsOnSide(node, starts, side, barred = 0) {
+function columnsOnSide(node, starts, side, valuesOnly = false) {
+  const barred = valuesOnly ? STEERS : 0;
   // The joins and filters upstream decide which rows there are, so the assets that make the columns are starts too.
   const makers = isTable(node) ? starts.flatMap((start) => start.sources.map(({ source }) => source.node)) : [node];
   const feeding = side === "upstream" && reach(makers, (each) => each.reads);
@@ -47,15 +48,18 @@ function sourcesOf(each, barred, feeding) {
   return [...sources.map(({ source }) => source), ...passes.map(({ user }) => user)];
 }
 
-/** The same by node. Upstream, a node counts only if one of its columns does. */
+/** What belongs to the answer. Upstream, the walk passes every node, but only the columns that it finds count. */
+function touchedOn(touches, side) {
+  return [...touches.keys()].filter((each) => side === "downstream" || !isNode(each));
+}
+
+/** The touches of each node, summed up. */
 function touchesByNode(touches, side) {
-  const counting = [...touches.keys()].filter((each) => side === "downstream" || !isNode(each));
   const byNode = new Map();
-  for (const [node, own] of grouped(counting, (each) => each.node)) {
+  for (const [node, own] of grouped(touchedOn(touches, side), (each) => each.node)) {
     const flowing = own.filter((each) => touches.get(each).flows);
     const deciding = flowing.length && !isStep(node) ? flowing : own;
-    const certain = deciding.some((each) => touches.get(each).certain);
-    byNode.set(node, { steered: !flowing.length, certain, columns: own.filter((each) => each.name) });
+    byNode.set(node, { steered: !flowing.length, certain: deciding.some((each) => touches.get(each).certain) });
   }
   return byNode;
 }

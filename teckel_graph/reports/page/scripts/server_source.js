@@ -8,8 +8,9 @@ class ServerSource {
     return this.ask("page/overview", { at: state.when });
   }
 
-  async graph(pipeline, target, column) {
-    return assemble(await this.ask("page/graph", { pipeline, target, column, at: state.when }));
+  /** The pipelines or nodes with these ids, and the target with its pipelines. */
+  async graph(id, target, column) {
+    return assemble(await this.ask("page/graph", { id, target, column, at: state.when }));
   }
 
   async tags() {
@@ -32,8 +33,9 @@ class ServerSource {
     return { matches: matches.map((match) => (match.type === "column" ? asChoice(match) : match)), count };
   }
 
-  impact(target, column, side) {
-    return this.ask("api/v1/impact", { target, column, upstream: side === "upstream", at: state.when });
+  impact(target, column, side, valuesOnly) {
+    const flags = { upstream: side === "upstream", values_only: Boolean(column && valuesOnly) };
+    return this.ask("api/v1/impact", { target, column, ...flags, at: state.when });
   }
 
   /** A parameter with a list is repeated, and one without a value is left out. */

@@ -39,6 +39,12 @@ function fitLegibly(whole, focus) {
   else fit(whole, SCALE.comfortable, focus);
 }
 
+/** How wide a picture of this height can be, without being shown any smaller. */
+function widthInSight(height) {
+  const scale = (canvas.clientHeight - 2 * MARGIN) / height;
+  return (canvas.clientWidth - 2 * MARGIN) / (scale >= SCALE.legible ? scale : SCALE.comfortable);
+}
+
 function zoomBy(factor) {
   const scale = Math.min(Math.max(zoom.scale() * factor, SCALE.least), SCALE.most);
   const kept = (middle, axis) => middle - ((middle - zoom.translate()[axis]) * scale) / zoom.scale();

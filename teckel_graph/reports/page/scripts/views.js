@@ -3,6 +3,7 @@
 // Every view has its `graph`, the ids of the pipelines that are `drawn`, how many are `due`, its `gaps` and its `stamp`.
 
 const MOST_CHANGED_NODES = 100;
+const MOST_STEERING_TABLES = 3;
 let lastAnswer = {};
 
 function viewOf(source) {
@@ -20,8 +21,9 @@ async function answerTo(question, ask) {
 async function mapView(source) {
   const { pipelines, counts, gaps, at } = await answerTo([], () => source.overview());
   const outlines = new Map(pipelines.map((pipeline) => [pipeline.id, pipeline]));
-  const withStepsFirst = [...pipelines].sort((a, b) => a.tablesOnly - b.tablesOnly).map(({ id }) => id);
-  const order = connectedFirst(withStepsFirst, (id) => outlines.get(id).reads);
+  // One pipeline with dozens of inputs would be the whole picture, so those come last.
+  const light = pipelines.filter(({ ends, tablesOnly }) => !tablesOnly && ends <= WEIGHT.light * state.size);
+  const order = distinct([...connectedFirst(light.map(({ id }) => id), (id) => outlines.get(id).reads), ...outlines.keys()]);
   const drawn = asManyAsFit(order, (id) => outlines.get(id).ends, state.size);
   return { graph: await source.graph(drawn), drawn, due: counts.pipelines, gaps, stamp: at, pipelines, counts };
 }
@@ -37,16 +39,19 @@ async function tagView(source) {
 
 async function lineageView(source) {
   const { at, column: asked, about, size, valuesOnly } = state;
-  const impacts = () => Promise.all(SIDES.map((side) => source.impact(at, asked, side)));
-  const answers = await answerTo([at, asked], impacts);
-  const [upstream, downstream] = answers.map((answer) => (valuesOnly ? withoutSteering(answer) : answer));
+  const impacts = () => Promise.all(SIDES.map((side) => source.impact(at, asked, side, valuesOnly)));
+  const [upstream, downstream] = await answerTo([at, asked, valuesOnly], impacts);
   const { target, column } = downstream;
 
+  // Every join and filter upstream steers a column. If they are many, they would bury the way of its values.
+  const steeringTables = upstream.nodes.filter((row) => row.steered && isTable(row)).length;
+  const undrawnSteering = size === 1 && steeringTables > MOST_STEERING_TABLES ? steeringTables : 0;
+  const above = upstream.nodes.filter((row) => !(undrawnSteering && row.steered));
+  const [order, weights] = [nearestFirst(above, downstream.nodes), weightsOf([...above, ...downstream.nodes])];
   const rows = [...upstream.nodes, ...downstream.nodes];
-  const [order, weights] = [nearestFirst(upstream, downstream), weightsOf(rows)];
   const pointedAt = rows.find((row) => row.id === about)?.pipelines.slice(0, 1) ?? NONE;
   const chosen = [...asManyAsFit(order, (id) => weights.get(id), size), ...pointedAt];
-  const graph = await source.graph(chosen, target, column);
+  const graph = await source.graph(about ? [...chosen, about] : chosen, target, column);
   const thing = graph.things.get(target);
   const own = thing.type === "pipeline" ? [thing.id] : thing.pipelineIds;
   const subject = graph.things.get(about) ?? thing;
@@ -61,11 +66,10 @@ async function lineageView(source) {
     upstream,
     downstream,
     subject,
+    undrawnSteering,
     changes: await source.changes(loggedIds(graph, subject), downstream.at?.revision),
   };
 }
-
-const withoutSteering = (answer) => ({ ...answer, nodes: answer.nodes.filter((row) => !row.steered) });
 
 /** The ids whose changes are listed for a thing. Those of a table include the steps that make it. */
 function loggedIds(graph, thing) {
