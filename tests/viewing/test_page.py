@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from teckel_graph.graph import is_source_group
 from tests.quality.support import check, suite
 from tests.support.pipelines import copy, exposure, keep, pipeline, reads, select, step, union, writes
 from tests.support.random_pipelines import FILES, random_pipeline
@@ -91,6 +92,21 @@ def test_a_name_that_only_another_reader_has_is_followed_through_copies(read, tm
     graph = graph_of(tmp_path, naming, copy("first", "s3://a/raw", "s3://a/1"), copy("next", "s3://a/1", "s3://a/2"))
     reader = read(graph, "#at=s3://a/2&column=EMAIL")
     assert reader.lines() == {("s3://a/raw", "email", "s3://a/1", "email"), ("s3://a/1", "email", "s3://a/2", "email")}
+
+
+def test_columns_that_may_each_come_from_any_other_are_joined_through_their_source_group(read, tmp_path):
+    names = [f"c{number}" for number in range(10)]
+    parts = (
+        reads("raw", "s3://a/raw", columns=[{"name": name} for name in names]),
+        step("made", "custom", {"from": "raw", "component": "x"}),
+        select("out", "made", *names),
+        writes("out", "s3://a/out"),
+    )
+    graph = graph_of(tmp_path, pipeline("p", *parts))
+    assert any(map(is_source_group, graph))
+    reader = read(graph, "#at=s3://a/raw&column=c3&open=&values=only")
+    assert reader.lines() == {("s3://a/raw", "c3", "s3://a/out", name) for name in names}
+    assert {row["certain"] for row in reader.rows("downstream") if row["id"] == "s3://a/out"} == {"false"}
 
 
 def test_the_details_have_types_formulas_owners_and_the_exposures_beside_a_table(shop):

@@ -42,6 +42,8 @@ _SCRIPTS = (
     "viewport",
     "lists",
     "details",
+    "lineage_panel",
+    "tag_panel",
     "panel",
     "search",
     "toolbar",

@@ -21,6 +21,7 @@ from teckel_graph.graph import (
     Edge,
     Node,
     all_tags,
+    is_source_group,
     owner_of,
 )
 from teckel_graph.model.operation_facts import ONLY_NAME_COLUMNS
@@ -50,7 +51,8 @@ EDGE_FLAGS = {
 class ResolvedColumn:
     """One column of one asset or dataset, with the columns that it reads and the flags of each edge.
 
-    One without a `name` stands for a step that fails without its sources, but whose readers do not mind them.
+    One without a `name` is a source group, or else stands for a step that fails without its sources, but whose readers
+    do not mind them.
     An `unlisted` one lies among unknown columns. It is `shadowed` if a question about its name means a known one.
     """
 
@@ -62,6 +64,7 @@ class ResolvedColumn:
     assumed: bool = False
     unlisted: bool = False
     shadowed: bool = False
+    is_group: bool = False
     sources: list[tuple[ResolvedColumn, int]] = field(default_factory=list)
 
 
@@ -84,7 +87,9 @@ class _ColumnResolver:
         assets = [node for node in part.nodes.values() if node.label == ASSET]
         ids = {asset.id: list(dict.fromkeys([*column_ids(asset), *asset.own_column_ids()])) for asset in assets}
         columns = part.lookup.nodes(id_ for own in ids.values() for id_ in own)
-        self._held = {asset: [columns[id_] for id_ in own if id_ in columns] for asset, own in ids.items()}
+        found = {asset: [columns[id_] for id_ in own if id_ in columns] for asset, own in ids.items()}
+        self._held = {asset: [node for node in own if not is_source_group(node.id)] for asset, own in found.items()}
+        self._groups = {asset: [node for node in own if is_source_group(node.id)] for asset, own in found.items()}
         names = {id_: [PassingName(c["name"], c["assumed"]) for c in own] for id_, own in declared.items()}
         self._passing = NameSpreader(part.nodes, self._held, names).spread()
         # By asset, column node and name in lower case. Only a node for unknown columns has more than one name.
@@ -118,6 +123,8 @@ class _ColumnResolver:
                 column = ResolvedColumn(name, tags, assumed=is_assumed, unlisted=True, shadowed=shadowed)
                 by_node[node.id][name.lower()] = column
             by_node[node.id][UNKNOWN] = ResolvedColumn(UNKNOWN, tags)
+        for group in self._groups[asset.id]:
+            by_node[group.id] = {UNKNOWN: ResolvedColumn(None, is_group=True)}
         self.resolved[asset.id].columns = [column for by_name in by_node.values() for column in by_name.values()]
         if asset.kind == "transformation":
             self.resolved[asset.id].columns += _on_other_sides(by_node, held)
@@ -125,7 +132,7 @@ class _ColumnResolver:
     def _link_asset(self, asset: Node) -> None:
         # The store links an input's columns past its datasets, to those of their writers.
         parents = [id_ for read in asset.targets(DEPENDS_ON) for id_ in self._assets_behind(read)]
-        for node in self._held[asset.id]:
+        for node in (*self._held[asset.id], *self._groups[asset.id]):
             for key, column in self._resolved_columns[asset.id][node.id].items():
                 if owner_of(node.id) == asset.id:
                     column.sources = list(self._sources(asset, parents, node.edges, key))
@@ -179,7 +186,7 @@ class _ColumnResolver:
         copies: dict[tuple[Any, ...], ResolvedColumn] = {}
         for asset in sorted(assets, key=lambda asset: asset.kind != "output"):
             for dataset in self._nodes.keys() & asset.properties.get("datasets", ()):
-                for column in self.resolved[asset.id].columns:
+                for column in filter(lambda own: own.name, self.resolved[asset.id].columns):
                     key = dataset, asset.kind, column.name, column.assumed, column.unlisted, column.shadowed
                     if key not in copies:
                         copies[key] = replace(column, expression=None, sources=[])

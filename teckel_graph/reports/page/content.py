@@ -99,8 +99,9 @@ class _ContentWriter:
             "assumed": column.assumed,
             "unlisted": column.unlisted,
             "shadowed": column.shadowed,
+            "isGroup": column.is_group,
             "edges": self._edges(column.sources),
-            "checks": self._checks_that_read(node, column.name),
+            "checks": None if column.is_group else self._checks_that_read(node, column.name),
         }
         return {key: value for key, value in values.items() if value}
 

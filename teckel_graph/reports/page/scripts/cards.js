@@ -60,7 +60,7 @@ function rowElement({ node, checks }, row) {
   return [made, isSpeltOut && element("code", { class: "spelt-out", title: formula }, formula)];
 }
 
-/** The formula of a row in its own step. For a table or an output, it is the last one in the pipeline that writes it. */
+/** The formula of a row in its own step. For a table or an output, it is the last one in its pipeline. */
 function ownFormula(node, row) {
   const within = node.type === "output" || isTable(node) ? (step) => step.type !== "input" : (step) => step === node;
   return formulasOf(row.columns, within)[0]?.expression;

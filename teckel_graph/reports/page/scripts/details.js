@@ -68,10 +68,11 @@ function columnSection(node, isOpen) {
 /** The heading of a traced column. */
 function tracedHeading({ thing, column }) {
   const [row] = rowsOf(thing).filter((each) => each.key === lower(column));
+  const toNode = (text, attributes) => link(selecting(thing.id), text, attributes);
   return [
-    element("div", { class: "kind" }, dotted("column", row?.dataType), link(selecting(thing.id), "Stop tracing", { class: "action" })),
+    element("div", { class: "kind" }, dotted("column", row?.dataType), toNode("Stop tracing", { class: "action" })),
     element("h2", {}, rowName(row?.name ?? column)),
-    element("p", {}, `of the ${typeWord(thing)} `, link(selecting(thing.id), captionOf(thing).title, { title: thing.id })),
+    element("p", {}, `of the ${typeWord(thing)} `, toNode(captionOf(thing).title, { title: thing.id })),
     row?.description && element("p", { class: "description" }, row.description),
     row?.tags.length > 0 && element("p", {}, chips(row.tags)),
   ];

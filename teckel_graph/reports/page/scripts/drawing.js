@@ -61,7 +61,7 @@ function followOnHover(card, scene) {
 
 function linesThrough(row, lines) {
   const following = (near, far) => {
-    const at = ({ card, key }) => lines.filter((line) => key !== null && line[near].card === card && line[near].key === key);
+    const at = ({ card, key }) => lines.filter((line) => key && line[near].card === card && line[near].key === key);
     return reach(at(row), (line) => at(line[far])).keys();
   };
   return new Set([...following("from", "to"), ...following("to", "from")]);
@@ -74,10 +74,10 @@ function emphasise(scene, lines) {
 
 function drawLegend({ column }, { cards, lines }) {
   const has = (flag) => lines.some(({ flags }) => flags & flag);
-  const roles = Object.entries(ROLE_WORDS).filter(([role]) => cards.some(({ node }) => roleOf(node, state.tag) === role));
+  const roles = Object.keys(ROLE_WORDS).filter((role) => cards.some(({ node }) => roleOf(node, state.tag) === role));
   const types = distinct(cards.map(({ node }) => node.type)).sort();
   const items = [
-    ...(state.tag ? roles.map(([role, text]) => [`swatch tag-${role}`, text]) : NONE),
+    ...(state.tag ? roles.map((role) => [`swatch tag-${role}`, ROLE_WORDS[role]]) : NONE),
     ...(state.tag ? NONE : types.map((type) => [`icon ${type}`, typeWord({ type })])),
     ...SIDES.map((side) => lines.some(({ tone }) => tone === side) && [`stroke ${side}`, side]),
     column && has(STEERS) && ["stroke steers", "only steers, as in a filter or a join"],

@@ -63,7 +63,8 @@ class FileSource {
       .sort((a, b) => a.depth - b.depth || (a.id < b.id ? -1 : 1));
     const gaps = [...this.held.gaps, ...found.gaps];
     if (reached.some((node) => this.leadsOut(node, side))) gaps.push(this.scopeGap(`there is more ${side}`));
-    const consumers = side === "upstream" ? NONE : nodes.flatMap((row) => this.consumers(this.whole.things.get(row.id)));
+    const exposures = this.whole.among(nodes.map((row) => row.id)).filter((node) => node.consumer);
+    const consumers = exposures.flatMap((exposure) => this.consumers(exposure));
     const checks = distinct(found.checkIds).sort().map((check) => this.whole.checks.get(check));
     return { target: id, column, nodes, columns: found.columns, consumers, checks, gaps, at: this.held.at };
   }
@@ -81,7 +82,7 @@ class FileSource {
     const unnamed = { message: `No file names a column '${column}' here, so it is traced as one of the others.` };
 
     const touches = columnsOnSide(node, starts, side, valuesOnly);
-    const flowing = [...touches.keys()].filter((each) => !isNode(each) && isStep(each.node) && touches.get(each).flows);
+    const flowing = [...touches.keys()].filter((each) => each.key && isStep(each.node) && touches.get(each).flows);
     const columns = [...grouped(flowing, (each) => JSON.stringify([each.node.id, each.name])).values()].map((same) => {
       return { asset: same[0].node.id, column: same[0].name, certain: same.some((each) => touches.get(each).certain) };
     });
@@ -102,7 +103,6 @@ class FileSource {
   }
 
   consumers(exposure) {
-    if (!exposure.consumer) return NONE;
     const named = this.whole.pipelines.filter(({ id, namespace }) => [id, namespace].includes(exposure.consumer));
     const of = { exposure: exposure.id, consumer: exposure.consumer };
     return named.length ? named.map(({ id, owner }) => ({ ...of, pipeline: id, owner })) : [of];

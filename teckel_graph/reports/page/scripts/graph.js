@@ -10,19 +10,20 @@ class Column {
   sources = [];
   users = [];
 
-  constructor(node, { name, tags, dataType, expression, description, assumed, unlisted, shadowed, edges, checks }) {
+  constructor(node, values) {
     this.node = node;
-    this.name = name;
-    this.key = name && lower(name);
-    this.tags = tags;
-    this.dataType = dataType;
-    this.expression = expression;
-    this.description = description;
-    this.assumed = Boolean(assumed);
-    this.unlisted = unlisted;
-    this.shadowed = shadowed;
-    this.edges = edges;
-    this.checks = checks;
+    this.name = values.name;
+    this.key = values.name && lower(values.name);
+    this.tags = values.tags;
+    this.dataType = values.dataType;
+    this.expression = values.expression;
+    this.description = values.description;
+    this.assumed = Boolean(values.assumed);
+    this.unlisted = values.unlisted;
+    this.shadowed = values.shadowed;
+    this.isGroup = values.isGroup;
+    this.edges = values.edges;
+    this.checks = values.checks;
   }
 }
 
@@ -91,10 +92,10 @@ const roleOf = (node, tag) => (node.tagRoles && Object.hasOwn(node.tagRoles, tag
 
 /** The checks of a node. A table has those of its readers, of its writers, and of the steps that those write. */
 function checksOf(graph, node) {
-  const tested = isTable(node) ? [...node.reads, ...node.reads.flatMap((writer) => writer.reads), ...node.readers] : [node];
-  const ids = new Set(tested.map((each) => each.id));
-  const checks = distinct(tested.flatMap((each) => each.allChecks ?? NONE)).map((id) => graph.checks.get(id));
-  return checks.filter((check) => ids.has(check.asset) || !isTable(node));
+  const ownChecks = (each) => (each.allChecks ?? NONE).map((id) => graph.checks.get(id));
+  if (!isTable(node)) return ownChecks(node);
+  const tested = [...node.reads, ...node.reads.flatMap((writer) => writer.reads), ...node.readers];
+  return distinct(tested.flatMap((each) => ownChecks(each).filter((check) => check.asset === each.id)));
 }
 
 /** The exposures that read the output which writes a table, and so are not downstream of the table itself. */

@@ -8,7 +8,7 @@ const MOST_STRETCH = 110;
 
 /**
  * Gives each card its `box`, and each line its `points`. A card must have its `size`, and the `heights` at which its
- * rows lie. `widthInSight` says how much is seen across a picture of some height. Returns the box of each open pipeline.
+ * rows lie. `widthInSight` says how wide a picture of some height may be. Returns the box of each open pipeline.
  */
 function layOut({ cards, lines }, widthInSight) {
   const keys = new Map(cards.map((card, index) => [card, `card${index}`]));
@@ -30,8 +30,8 @@ function layOut({ cards, lines }, widthInSight) {
   for (const bundle of bundles.values()) {
     const [{ from, to }] = bundle;
     const way = plan.edge(keys.get(from.card), keys.get(to.card))?.points.slice(1, -1) ?? NONE;
-    const lanes = way.filter(({ x }) => layers.has(Math.round(x))).map(({ x, y }) => ({ ...layers.get(Math.round(x)), y }));
-    routeBundle(bundle, lanes);
+    const crossings = way.filter(({ x }) => layers.has(Math.round(x)));
+    routeBundle(bundle, crossings.map(({ x, y }) => ({ ...layers.get(Math.round(x)), y })));
   }
   return new Map([...frames].map(([id, members]) => [id, frameAround(members.map((card) => card.box))]));
 }
@@ -67,19 +67,20 @@ function routeBundle(bundle, lanes) {
     const start = { x: source.x + source.width, y: heightOf(line.from) };
     const end = { x: target.x, y: heightOf(line.to) };
     const shift = (tracks.indexOf(start.y) - (tracks.length - 1) / 2) * gap;
-    const across = (first, second) => lanes.flatMap((lane) => [first, second].map((side) => ({ x: lane[side], y: lane.y + shift })));
-    if (start.x < end.x) {
-      line.points = [start, ...across("left", "right"), end];
-      continue;
-    }
-    // A line against the flow loops over both cards.
-    const [right, left] = [start.x + LOOP, end.x - LOOP];
-    const [overSource, overTarget] = [source.y - LOOP / 2, target.y - LOOP / 2];
-    const leaving = [start, { x: right, y: start.y }, { x: right, y: overSource }, { x: source.x, y: overSource }];
-    const arriving = [{ x: left, y: overTarget }, { x: left, y: end.y }, end];
-    const passing = source === target ? NONE : [...across("right", "left"), { x: target.x + target.width, y: overTarget }];
-    line.points = [...leaving, ...passing, ...arriving];
+    const sides = start.x < end.x ? ["left", "right"] : ["right", "left"];
+    const passing = lanes.flatMap((lane) => sides.map((side) => ({ x: lane[side], y: lane.y + shift })));
+    line.points = start.x < end.x ? [start, ...passing, end] : loopBack(source, start, passing, target, end);
   }
+}
+
+/** A line against the flow loops over both of its cards. */
+function loopBack(source, start, passing, target, end) {
+  const [right, left] = [start.x + LOOP, end.x - LOOP];
+  const [overSource, overTarget] = [source.y - LOOP / 2, target.y - LOOP / 2];
+  const leaving = [start, { x: right, y: start.y }, { x: right, y: overSource }, { x: source.x, y: overSource }];
+  const arriving = [{ x: left, y: overTarget }, { x: left, y: end.y }, end];
+  if (source === target) return [...leaving, ...arriving];
+  return [...leaving, ...passing, { x: target.x + target.width, y: overTarget }, ...arriving];
 }
 
 function boxAround(boxes) {

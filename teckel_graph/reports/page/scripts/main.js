@@ -71,10 +71,11 @@ function showPicture(view, scene, takesFocus) {
 /** Says what the picture leaves out. */
 function showNotice(view, { cards, cardsDue }) {
   const isCut = view && view.drawn.length < view.due;
+  const steering = view?.undrawnSteering;
   const which = view?.thing ? "the nearest " : "";
   const sentences = [
     isCut && `The picture has ${which}${numeral(view.drawn.length)} of ${counted(view.due, "pipeline")}.`,
-    view?.undrawnSteering && `${counted(view.undrawnSteering, "table")} upstream only steer this column, and are not drawn.`,
+    steering && `${counted(steering, "table")} upstream only steer this column, and are not drawn.`,
     cards.length < cardsDue && `It shows ${numeral(cards.length)} of ${counted(cardsDue, "card")}.`,
   ].filter(Boolean);
   const rest = view?.pipelines ? "Search finds everything." : "The lists are complete.";

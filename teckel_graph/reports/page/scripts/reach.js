@@ -50,7 +50,7 @@ function sourcesOf(each, barred, feeding) {
 
 /** What belongs to the answer. Upstream, the walk passes every node, but only the columns that it finds count. */
 function touchedOn(touches, side) {
-  return [...touches.keys()].filter((each) => side === "downstream" || !isNode(each));
+  return [...touches.keys()].filter((each) => !each.isGroup && (side === "downstream" || !isNode(each)));
 }
 
 /** The touches of each node, summed up. */

@@ -6,6 +6,7 @@
 const MOST_CARDS = 60;
 const MOST_ROWS = { plain: 8, lit: 24 };
 const MOST_CARDS_WITH_ROWS = { tables: 18, all: 40 };
+const MOST_LINES_BETWEEN_CARDS = 200;
 const MOST_STEPS_UNASKED = 10;
 
 function sceneOf(view) {
@@ -114,7 +115,7 @@ function linesOf(nodes, cardOf, focus) {
   const lines = [];
   for (const user of nodes.flatMap((node) => [node, ...node.columns])) {
     const to = endOf(user);
-    if (!isShown(to)) continue;
+    if (user.isGroup || !isShown(to)) continue;
     for (const { source, flags, tone } of drawnSources(user, cardOf, focus)) {
       const from = endOf(source);
       const isLoop = user.type === "output" && isNode(source);
@@ -126,11 +127,17 @@ function linesOf(nodes, cardOf, focus) {
   }
   const byCards = [...grouped(lines, (line) => line.from.card).values()]
     .flatMap((own) => [...grouped(own, (line) => line.to.card).values()]);
-  return byCards.flatMap((own) => {
-    const ofRows = own.filter(({ from }) => from.key !== null);
-    const byEnds = grouped(ofRows.length ? ofRows : own, ({ from, to }) => JSON.stringify([from.key, to.key]));
-    return [...byEnds.values()].map((same) => same.reduce((a, b) => (weakness(b) < weakness(a) ? b : a)));
-  });
+  return byCards.flatMap(legibleLines);
+}
+
+/** Of the lines between two cards, the strongest for each pair of rows. Too many become one between the titles. */
+function legibleLines(lines) {
+  const strongest = (some) => some.reduce((a, b) => (weakness(b) < weakness(a) ? b : a));
+  const ofRows = lines.filter(({ from }) => from.key !== null);
+  const byEnds = grouped(ofRows, ({ from, to }) => JSON.stringify([from.key, to.key]));
+  if (byEnds.size > 0 && byEnds.size <= MOST_LINES_BETWEEN_CARDS) return [...byEnds.values()].map(strongest);
+  const { from, to, ...rest } = strongest(lines);
+  return [{ ...rest, from: { ...from, key: null }, to: { ...to, key: null } }];
 }
 
 const weakness = ({ flags }) => 2 * Boolean(flags & STEERS) + Boolean(flags & UNCERTAIN);
@@ -150,7 +157,7 @@ function drawnSources(user, cardOf, { toneOf }) {
       const known = entry(seen, edge.source, () => new Set());
       if (!tone || known.has(flags)) continue;
       known.add(flags);
-      const isDrawn = cardOf(edge.source.node) && edge.source.node !== user.node;
+      const isDrawn = cardOf(edge.source.node) && !edge.source.isGroup && edge.source.node !== user.node;
       (isDrawn ? found : pending).push({ source: edge.source, flags, tone: way.tone ?? tone });
     }
   }

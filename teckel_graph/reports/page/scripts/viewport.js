@@ -1,6 +1,6 @@
 // Panning, zooming, and moving among the cards by keyboard.
 
-const SCALE = { least: 0.08, legible: 0.55, comfortable: 0.8, natural: 1.1, most: 2.5 };
+const SCALE = { least: 0.08, titlesLegible: 0.4, legible: 0.55, comfortable: 0.8, natural: 1.1, most: 2.5 };
 const MARGIN = 20;
 const canvas = byId("canvas");
 const zoom = d3.behavior.zoom().scaleExtent([SCALE.least, SCALE.most]).on("zoom", () => {
@@ -30,12 +30,13 @@ function fit(whole, scale = fittingScale(whole), focus = whole) {
     return Math.min(first, Math.max(last, room / 2 - centre * scale));
   };
   const [x, y] = centreOf(focus);
-  look(scale, [along(whole.x, whole.width, canvas.clientWidth, x), along(whole.y, whole.height, canvas.clientHeight, y)]);
+  const { clientWidth, clientHeight } = canvas;
+  look(scale, [along(whole.x, whole.width, clientWidth, x), along(whole.y, whole.height, clientHeight, y)]);
 }
 
-/** Shows the whole if it can still be read then, and else the part around `focus`. */
+/** Shows the whole if it can still be read then, and else the part around `focus`. Without one, titles are enough. */
 function fitLegibly(whole, focus) {
-  if (fittingScale(whole) >= SCALE.legible) fit(whole);
+  if (fittingScale(whole) >= (focus ? SCALE.legible : SCALE.titlesLegible)) fit(whole);
   else fit(whole, SCALE.comfortable, focus);
 }
 

@@ -1,6 +1,7 @@
 // Gathers what a state needs from the source: the answer for the lists, and the part of the graph for the picture.
 //
-// Every view has its `graph`, the ids of the pipelines that are `drawn`, how many are `due`, its `gaps` and its `stamp`.
+// Every view has its `graph`, the ids of the pipelines that are `drawn`, how many are `due`, and its `gaps`. A view of
+// the past has the `stamp` of its revision.
 
 const MOST_CHANGED_NODES = 100;
 const MOST_STEERING_TABLES = 3;
@@ -23,7 +24,8 @@ async function mapView(source) {
   const outlines = new Map(pipelines.map((pipeline) => [pipeline.id, pipeline]));
   // One pipeline with dozens of inputs would be the whole picture, so those come last.
   const light = pipelines.filter(({ ends, tablesOnly }) => !tablesOnly && ends <= WEIGHT.light * state.size);
-  const order = distinct([...connectedFirst(light.map(({ id }) => id), (id) => outlines.get(id).reads), ...outlines.keys()]);
+  const connected = connectedFirst(light.map(({ id }) => id), (id) => outlines.get(id).reads);
+  const order = distinct([...connected, ...outlines.keys()]);
   const drawn = asManyAsFit(order, (id) => outlines.get(id).ends, state.size);
   return { graph: await source.graph(drawn), drawn, due: counts.pipelines, gaps, stamp: at, pipelines, counts };
 }
