@@ -14,17 +14,23 @@ UNWIND named + [c IN nodes WHERE NOT name IN c.except AND (named = [] OR holder:
 // If the column only passes through the target, its readers on other branches are not affected.
 CALL (holder, start) {
   MATCH path = (holder)<-[:DEPENDS_ON*0..]-(step)
-  WHERE NOT (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start)
-    AND all(n IN nodes(path) WHERE n = holder OR start.id IN n.columnIds)
+  WHERE all(n IN nodes(path) WHERE n = holder OR start.id IN n.columnIds)
   WITH collect(DISTINCT step) AS branch
-  MATCH (start)<-[edge:DERIVED_FROM|USES]-(user) WHERE branch <> []
+  MATCH (start)<-[edge:DERIVED_FROM|USES]-(user)
   WITH branch, edge, coalesce(head([(user)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(owner) | owner]), user) AS reader
   WHERE NOT EXISTS { (reader)-[:DEPENDS_ON]->(read) WHERE read IN branch }
-  RETURN collect(edge) AS barred
+  RETURN collect(edge) AS elsewhere
 }
 // Search with and without steering, and with and without uncertain edges. The strictest search that arrives counts.
 UNWIND [true, false] AS flows
 UNWIND [true, false] AS certain
+// All branches are affected if the column is the target's own, or if its values come round on a cycle.
+WITH *, EXISTS { (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start) } OR EXISTS {
+  MATCH path = (start)<-[:DERIVED_FROM*1..]-(start)
+  WHERE all(r IN relationships(path) WHERE r.inferred IS NULL AND (r.certain OR NOT certain) AND NOT r IN elsewhere
+        AND (start:Column OR NOT name IN coalesce(startNode(r).except, [])))
+} AS isWhole
+WITH *, CASE WHEN isWhole THEN [] ELSE elsewhere END AS barred
 // First follow the name through pipelines that never mention it, and then all that is made from it.
 CALL (start, name, barred, flows, certain) {
   MATCH path = (start)<-[:DERIVED_FROM*0..]-(same)
@@ -37,7 +43,7 @@ CALL (start, name, barred, flows, certain) {
         AND NOT (r:USES AND coalesce(startNode(r).operation, '') IN ['dropColumns', 'repartition', 'hint']))
   RETURN DISTINCT node, CASE WHEN node = same AND node:UnknownColumns THEN $column ELSE node.name END AS column
 }
-WITH node, column, CASE node WHEN start THEN holder END AS first, barred,
+WITH node, column, CASE WHEN node = start AND NOT isWhole THEN holder END AS first, barred,
      max([flows, certain]) AS way, max([false, certain]) AS steering
 CALL (node, column, first, barred, way, steering) {
   // A column is also in each step that it passes through, and in the dataset or exposure that follows.

@@ -13,14 +13,20 @@ UNWIND named + [c IN nodes WHERE NOT name IN c.except AND (named = [] OR holder:
 // If the column only passes through the target, its readers on other branches are not affected.
 CALL (holder, start) {
   MATCH path = (holder)<-[:DEPENDS_ON*0..]-(step)
-  WHERE NOT (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start)
-    AND all(n IN nodes(path) WHERE n = holder OR start.id IN n.columnIds)
+  WHERE all(n IN nodes(path) WHERE n = holder OR start.id IN n.columnIds)
   WITH collect(DISTINCT step) AS branch
   MATCH (start)<-[edge:DERIVED_FROM]-()<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(reader)
-  WHERE branch <> [] AND NOT EXISTS { (reader)-[:DEPENDS_ON]->(read) WHERE read IN branch }
-  RETURN collect(edge) AS barred
+  WHERE NOT EXISTS { (reader)-[:DEPENDS_ON]->(read) WHERE read IN branch }
+  RETURN collect(edge) AS elsewhere
 }
 UNWIND [true, false] AS certain
+// All branches are affected if the column is the target's own, or if its values come round on a cycle.
+WITH *, EXISTS { (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start) } OR EXISTS {
+  MATCH path = (start)<-[:DERIVED_FROM*1..]-(start)
+  WHERE all(r IN relationships(path) WHERE r.inferred IS NULL AND (r.certain OR NOT certain) AND NOT r IN elsewhere
+        AND (start:Column OR NOT name IN coalesce(startNode(r).except, [])))
+} AS isWhole
+WITH *, CASE WHEN isWhole THEN [] ELSE elsewhere END AS barred
 // First follow the name through pipelines that never mention it, and then all that is made from it.
 CALL (start, name, barred, certain) {
   MATCH path = (start)<-[:DERIVED_FROM*0..]-(same)
@@ -34,7 +40,8 @@ CALL (start, name, barred, certain) {
 }
 // A column is also in each step that it passes through, and in the dataset or exposure that follows.
 MATCH (node)<-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]-(owner) WHERE node:Column OR node.except IS NOT NULL
-WITH node, column, CASE node WHEN start THEN holder ELSE owner END AS owner, max(certain) AS certain
+WITH node, column, CASE WHEN node = start AND NOT isWhole THEN holder ELSE owner END AS owner,
+     max(certain) AS certain
 MATCH path = (owner)<-[:DEPENDS_ON*0..]-(step)
 WHERE all(n IN nodes(path) WHERE n = owner OR node.id IN n.columnIds)
 WITH DISTINCT step, column, certain

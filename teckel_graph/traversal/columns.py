@@ -62,7 +62,10 @@ def column_downstream(graph: GraphLookup, target: str, column: str, values_only:
     found, filters = _Evidence(set), _VALUE_FILTERS if values_only else _FILTERS
     for asset in assets_of(graph, target, "input"):
         for start in find_column(graph, asset, column, also_unknown=asset.properties["type"] == "input"):
-            _DownstreamWalk(graph, asset, start, column).add_to(found, filters)
+            walk = _DownstreamWalk(graph, asset, start, column)
+            walk.add_to(found, filters)
+            if on_cycle := list(filter(walk.comes_round, filters)):
+                _DownstreamWalk(graph, graph[owner_of(start.id)], start, column).add_to(found, on_cycle)
     return [row for row in _rows(graph, found) if row.flows or not values_only]
 
 
@@ -113,6 +116,17 @@ class _DownstreamWalk:
             for reader, edge in self._incoming(id_):
                 if _only_names(reader, edge):
                     found[reader.id, None] |= filters
+
+    def comes_round(self, edges: _EdgeFilter) -> bool:
+        """Whether a column that only passes through the asset flows back to the steps before it, on a cycle."""
+        values, is_named = edges._replace(values_only=True), self._graph[self._start].label == COLUMN
+
+        def readers(id_: str) -> Iterator[str]:
+            for reader, edge in self._incoming(id_):
+                if values.allows(edge) and (is_named or self._name.lower() not in reader.properties.get("except", ())):
+                    yield reader.id
+
+        return self._passes_through and self._start in search(readers(self._start), readers, self._prefetch)
 
     def _reach(self, edges: _EdgeFilter) -> Iterator[tuple[str, str]]:
         """Follows the name through pipelines that never mention it, and then all that is made from it there."""

@@ -1,7 +1,9 @@
 """`impact` of one column: its values alone, the depths of what it reaches, and a column that an alias may hide."""
 
+import pytest
+
 import teckel_graph
-from tests.support.pipelines import copy, exposure, pipeline, reads, save, select, step, writes
+from tests.support.pipelines import copy, exposure, keep, pipeline, reads, save, select, step, writes
 from tests.support.product import cli
 
 
@@ -47,3 +49,14 @@ def test_a_column_that_an_alias_may_hide_is_a_gap(empty_neo4j):
     teckel_graph.ingest(save("all.yaml", copy("land", "/raw", "/buys"), taxes, other))
     answer = teckel_graph.impact("/raw", column="gross")
     assert answer["gaps"] == [] and "vat" in {column["column"] for column in answer["columns"]}
+
+
+@pytest.mark.parametrize("column", ["email", "unnamed"])
+def test_on_a_cycle_a_column_comes_round_to_the_steps_before_the_target(empty_neo4j, column):
+    steps = keep("kept", "got"), keep("other", "got"), writes("other", "/other")
+    for revision, written, comes_round in ((1, "/t", True), (2, "/elsewhere", False)):
+        got = reads("got", "/t", columns=[{"name": "email"}])
+        teckel_graph.ingest(save("p.yaml", pipeline("p", got, *steps, writes("kept", written))))
+        for options in ({}, {"values_only": True}, {"at": f"r{revision}"}):
+            reached = {node["id"] for node in teckel_graph.impact("kept", column=column, **options)["nodes"]}
+            assert ({"teckel://ns/got", "file:///other"} <= reached) == comes_round, options
