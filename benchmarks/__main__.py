@@ -7,14 +7,17 @@ import os
 import platform
 import sys
 import tempfile
+import traceback
+from collections.abc import Sequence
 from contextlib import chdir
 from pathlib import Path
 
 import psutil
 
+import teckel_graph
+from benchmarks.figures import HEADER
 from benchmarks.generator import GROUP_SIZE
-from benchmarks.measures import Bench, Figure
-from benchmarks.past import PastBench
+from benchmarks.measures import Bench, Part
 from teckel_graph.local_neo4j import ManagedServer
 from teckel_graph.store.connection import Address, Connection
 
@@ -22,6 +25,7 @@ from teckel_graph.store.connection import Address, Connection
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--pipelines", type=int, default=GROUP_SIZE, help="the usual size")
+    parser.add_argument("--repeats", type=int, default=3, help="how often to time the first ingest and its floor")
     parser.add_argument("--no-large", action="store_true", help="leave out the project of ten times that size")
     parser.add_argument("--no-dbt", action="store_true", help="leave out dbt, which is installed for the run")
     options = parser.parse_args()
@@ -33,37 +37,32 @@ def main() -> None:
         server = ManagedServer(Path(name, "default"), ports=(0, 0))
         try:
             running = server.start()
-            with Connection(Address(running.uri, running.username, running.password)) as connection:
-                bench = Bench(connection, Path(name), options.pipelines)
-                past = PastBench(connection, Path(name), options.pipelines)
-                print("| Measure | Ours | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|")
-                for part, is_left_out in (
-                    (bench.usual, False),
-                    (bench.beside_dbt, options.no_dbt),
-                    (bench.large, options.no_large),
-                    (past.measures, options.no_large),
-                ):
-                    if is_left_out:
-                        continue
-                    for figure in part():
-                        print(_row(figure), flush=True)
+            address = Address(running.uri, running.username, running.password)
+            with Connection(address) as connection, teckel_graph.open_store() as store:
+                bench = Bench(connection, store, Path(name), options.pipelines, options.repeats)
+                parts: list[Part] = [] if options.no_dbt else [bench.beside_dbt]
+                has_failed = _print_figures(
+                    parts + bench.usual_parts() + ([] if options.no_large else bench.large_parts())
+                )
         finally:
             server.stop()
     machine = f"{os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GB, {platform.system()}"
-    print(
-        "",
-        f"{machine}, Python {sys.version.split()[0]}, Neo4j {running.version}",
-        *bench.facts,
-        *past.facts,
-        sep="\n- ",
-    )
+    print("", f"{machine}, Python {sys.version.split()[0]}, Neo4j {running.version}", *bench.facts, sep="\n- ")
+    sys.exit(has_failed)
 
 
-def _row(figure: Figure) -> str:
-    ratio = figure.ours / figure.theirs
-    amounts = [f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}" for amount in (figure.ours, figure.theirs)]
-    verdict = ["", ""] if figure.bound is None else [f"{figure.bound:g}", "yes" if ratio <= figure.bound else "**no**"]
-    return f"| {' | '.join([figure.measure, *(f'{a} {figure.unit}' for a in amounts), f'{ratio:.2f}', *verdict])} |"
+def _print_figures(parts: Sequence[Part]) -> bool:
+    """Returns whether a part has failed. The run is long, so the others go on."""
+    print(HEADER)
+    has_failed = False
+    for part in parts:
+        try:
+            for figure in part():
+                print(figure.row(), flush=True)
+        except (Exception, SystemExit):
+            traceback.print_exc()
+            has_failed = True
+    return has_failed
 
 
 main()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import teckel_graph
 from benchmarks import shapes
-from benchmarks.measures import Figure
+from benchmarks.figures import Figure
 from benchmarks.timing import medians
 from teckel_graph.api.store import using
 from teckel_graph.exports.openlineage import events

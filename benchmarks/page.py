@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.measures import Figure
+from benchmarks.figures import Figure
 from benchmarks.timing import medians
 from tests.viewing.chromium import find_chromium, launched
 from tests.viewing.reader import Reader

@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 import teckel_graph
-from benchmarks.measures import Figure
+from benchmarks.figures import Figure
 from benchmarks.timing import TECKEL_GRAPH, call, medians, seconds
 
 _READERS, _EDITS = 20, 5

@@ -1,8 +1,7 @@
-"""Clocks. As a program, it runs one command, and prints the seconds that it spent writing and its peak memory."""
+"""Clocks. As a program, it runs one command, and prints its peak memory."""
 
 from __future__ import annotations
 
-import json
 import resource
 import statistics
 import subprocess
@@ -15,9 +14,8 @@ from typing import Any, NamedTuple
 TECKEL_GRAPH = str(Path(sys.executable).with_name("teckel-graph"))
 
 
-class Ingest(NamedTuple):
+class CommandCost(NamedTuple):
     seconds: float
-    writing: float
     megabytes: float
 
 
@@ -40,42 +38,24 @@ def call(*command: object, **options: Any) -> str:
     return str(result.stdout)
 
 
-def timed_ingest(folder: Path) -> Ingest:
+def timed_ingest(folder: Path) -> CommandCost:
     return timed_command("ingest", ".", "--source", "benchmark", cwd=folder)
 
 
-def timed_command(*arguments: object, cwd: Path) -> Ingest:
+def timed_command(*arguments: object, cwd: Path) -> CommandCost:
     """The whole command, in a process of its own."""
     start = time.perf_counter()
     output = call(sys.executable, __file__, *arguments, cwd=cwd)
-    return Ingest(time.perf_counter() - start, *json.loads(output.splitlines()[-1]))
+    return CommandCost(time.perf_counter() - start, float(output.splitlines()[-1]))
 
 
 def _command() -> None:
     from teckel_graph.cli import main
-    from teckel_graph.store import writer
-    from teckel_graph.store.database import Database
 
-    # A write phase runs from the finished graph, with its inferred columns, to the end of its last commit.
-    starts: list[float] = []
-    phases: list[float] = []
-    apply, write = writer.apply, Database.write
-
-    def marked_apply(*arguments: Any) -> None:
-        starts.append(time.perf_counter())
-        apply(*arguments)
-
-    def marked_write(*arguments: Any) -> Any:
-        starts.clear()
-        result = write(*arguments)
-        phases.extend(time.perf_counter() - start for start in starts[:1])
-        return result
-
-    writer.apply, Database.write = marked_apply, marked_write
     try:
         main()
     finally:
-        print(json.dumps([sum(phases), _peak_megabytes()]))
+        print(_peak_megabytes())
 
 
 def _peak_megabytes() -> float:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 
 import teckel_graph
-from benchmarks.measures import Figure
+from benchmarks.figures import Figure
 from benchmarks.timing import medians, seconds, timed_command
 
 HUB_COLUMNS, ADDED_COLUMNS = 50, 100
