@@ -55,7 +55,7 @@ def column_impacts(connection: Connection, size: int) -> Iterator[Figure]:
         [widest] = session.run(_WIDEST_COLUMN, names=middle)
         [deepest] = session.run(_DEEPEST_COLUMN, pipeline=f"d0_p{size - 1}")
 
-        def measure(id_: str, column: str, upstream: bool, values_only: bool) -> Figure:
+        def measure(id_: str, column: str, upstream: bool, values_only: bool, bound: float | None) -> Figure:
             direction = "upstream" if upstream else "downstream"
             query = cypher.text(f"column-values-{direction}" if values_only else f"column-{direction}")
             options = {"store": store, "column": column, "upstream": upstream, "values_only": values_only}
@@ -66,14 +66,15 @@ def column_impacts(connection: Connection, size: int) -> Iterator[Figure]:
                 repeats=7,
                 warm_ups=5,
             )
-            subject = "values" if values_only else "impact"
-            return Figure(
-                f"A column's {subject} {direction} ({nodes:,} nodes), beside the bare search", ours, bare, _IMPACT_BOUND
-            )
+            subject = f"A column's {'values' if values_only else 'impact'} {direction} ({nodes:,} nodes)"
+            return Figure(f"{subject}, beside the bare search", ours, bare, bound)
 
         for start, upstream in ((widest, False), (deepest, True)):
             for values_only in (False, True):
-                yield measure(start["id"], start["column"], upstream, values_only)
+                yield measure(start["id"], start["column"], upstream, values_only, _IMPACT_BOUND)
+        # A small answer costs four statements, whatever they find, where the bare search is one.
+        [small] = session.run(_WIDEST_COLUMN, names=[f"d0_p{size - 1}_in0"])
+        yield measure(small["id"], small["column"], upstream=False, values_only=False, bound=None)
 
 
 def shape_growth(folder: Path) -> Iterator[Figure]:

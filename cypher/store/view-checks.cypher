@@ -1,7 +1,17 @@
 // The checks that read any of these assets or columns: which of them each reads, its node, and where it is declared.
-UNWIND $ids AS id
-MATCH (:Asset|Column {id: id})<-[:CHECKS]-(check:Check)
+// It starts from the checks or from the ids, whichever are fewer.
+CALL () { MATCH (check:Check) RETURN count(check) AS checks }
+CALL (checks) {
+  UNWIND CASE WHEN checks < size($ids) THEN [true] ELSE [] END AS areFewer
+  MATCH (check:Check)-[:CHECKS]->(checked) WHERE checked.id IN $ids
+  RETURN check, checked.id AS id
+  UNION ALL
+  UNWIND CASE WHEN checks < size($ids) THEN [] ELSE $ids END AS id
+  MATCH (:Asset|Column {id: id})<-[:CHECKS]-(check:Check)
+  RETURN check, id
+}
 WITH check, collect(id) AS ids
+ORDER BY check.id
 RETURN ids,
        [labels(check), properties(check),
         [(check)-[edge:CHECKS]->(to) | [type(edge), to.id, labels(to), properties(edge)]]] AS node,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 from typing import cast
 
@@ -19,14 +19,14 @@ def checks_on(graph: GraphLookup, ids: Collection[str]) -> list[ListedCheck]:
     return listed_checks(graph, {check for own in graph.checks(ids).values() for check in own})
 
 
-def checks_on_column(graph: GraphLookup, touched: Iterable[TouchedColumn]) -> list[ListedCheck]:
+def checks_on_column(graph: GraphLookup, touched: Collection[TouchedColumn]) -> list[ListedCheck]:
     """The checks that read a column that a walk has reached, or the rows of an asset that the column steers."""
-    touched = list(touched)
+    by_asset = {asset: own for asset, own in graph.checks({row.asset for row in touched}).items() if own}
+    touched = [row for row in touched if row.asset in by_asset]
     columns = defaultdict(set)
     for row in touched:
         columns[row.asset].update([row.column.lower().rpartition(".")[2]] if row.column else [])
     steered = {row.asset for row in touched if row.column is None and not row.flows}
-    by_asset = graph.checks(columns)
     checks = graph.nodes(check for own in by_asset.values() for check in own)
     reached = {
         id_

@@ -92,6 +92,8 @@ class StoreView(GraphLookup):
                 stored.nodes[check.id], stored.places[check.id] = check, [Place(*place) for place in places]
                 for id_ in checked:
                     stored.checks[id_].append(check.id)
+        if not self._hidden:  # an impact asks this of all that it reaches
+            return {id_: stored.checks[id_] for id_ in ids}
         return self._overlaid(stored.checks, self._in_memory.checks(ids))
 
     def places(self, ids: Collection[str]) -> dict[str, list[Place]]:
