@@ -13,7 +13,7 @@ from teckel_graph.questions.columns import holders_of, list_columns, require_col
 from teckel_graph.results import ColumnStep, Explanation, Gap, Located, RowFilter
 from teckel_graph.traversal.assets import upstream
 from teckel_graph.traversal.lookup import GraphLookup, Place
-from teckel_graph.traversal.schemas import UNKNOWN, find_column, may_hold
+from teckel_graph.traversal.schemas import UNKNOWN, find_column, may_hold, ungrouped_edges
 from teckel_graph.traversal.search import search
 
 
@@ -72,7 +72,7 @@ def _sources(graph: GraphLookup, at: _ColumnAt) -> Iterator[tuple[_ColumnAt, Edg
         yield _ColumnAt(owner_of(at.node), at.name, at.node), None
         return
     # Where a column is both used and derived from, the derivation comes last and so is kept.
-    for edge in sorted(graph[at.node].edges, key=lambda edge: (edge.type != USES, edge.target)):
+    for edge in sorted(ungrouped_edges(graph, graph[at.node]), key=lambda edge: (edge.type != USES, edge.target)):
         if edge.type not in (DERIVED_FROM, USES):
             continue
         source = graph[edge.target]

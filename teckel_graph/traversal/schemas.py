@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from teckel_graph.graph import COLUMN, DATASET, DEPENDS_ON, Node, is_source_group, owner_of, short_hash
+from teckel_graph.graph import COLUMN, DATASET, DEPENDS_ON, Edge, Node, is_source_group, owner_of, short_hash
 from teckel_graph.traversal.lookup import GraphLookup, NodeLookup
 
 # As a column's name: all of an asset's columns that no file names.
@@ -61,6 +61,16 @@ def find_column(graph: GraphLookup, asset: Node, name: str | None, also_unknown:
         return [node for node in nodes if not is_source_group(node.id)]
     named = [node for node in nodes if is_called(node, name)]
     return named if named and not also_unknown else named + [node for node in nodes if may_hold(node, name)]
+
+
+def ungrouped_edges(graph: GraphLookup, column: Node) -> list[Edge]:
+    """A column's edges, with those of a source group in place of the edge to it."""
+    groups = graph.nodes(edge.target for edge in column.edges if is_source_group(edge.target))
+    shared = [edge for group in groups.values() for edge in group.edges]
+    if shared:
+        graph.nodes(edge.target for edge in shared)  # in one round trip
+    # Where a column has an edge of its own to one of the group's sources, that one says more.
+    return list({edge.key: edge for edge in (*shared, *column.edges) if edge.target not in groups}.values())
 
 
 def assets_of(graph: GraphLookup, target: str, *types: str) -> Iterator[Node]:

@@ -9,6 +9,7 @@ from benchmarks import shapes
 from teckel_graph.api.store import using
 from teckel_graph.graph import ASSET, COLUMN, DATASET, DEPENDS_ON, DERIVED_FROM, is_source_group, owner_of
 from teckel_graph.lineage.inferred import with_all_inferred
+from teckel_graph.questions.explanation import explain_column
 from teckel_graph.store.memory_queries import MemoryQueries
 from teckel_graph.store.transaction import Transaction
 from teckel_graph.sync.proposal import Permissions, propose
@@ -40,6 +41,8 @@ def answers(graph):
             found[id_] = [queries.touched_columns(id_, *walk, values_only=False) for walk in walks]
         if node.label == ASSET and node.properties["type"] == "transformation":
             found[id_, "edges"] = AssetLineage(graph, id_, node.targets(DEPENDS_ON)).columns()
+            explained = explain_column(lookup, id_, None)["steps"]
+            found[id_, "explained"] = {(step["asset"], step["column"]) for step in explained}
             found[id_, "origins"] = ColumnOrigins(lookup).at_assets([(node, "agz")])
     return found
 
