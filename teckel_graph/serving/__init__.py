@@ -28,6 +28,8 @@ def serve(
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except (OSError, OverflowError) as error:
             raise UsageError(f"Cannot listen on {host}:{port}: {error}. Choose another --host or --port.") from None
+        # asyncio sets this only on sockets of its own. Without it, each answer's body is held back for 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         # An access log would show whatever a client wrongly puts into a URL, such as a token.
         config = uvicorn.Config(application(Store(workspace), tokens), log_level="warning", access_log=False)
         with listener:

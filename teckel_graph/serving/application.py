@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any, get_type_hints
@@ -153,10 +153,10 @@ def _answer(result: Any) -> Response:
     return response
 
 
-def _only(names: Collection[str]) -> Callable[[Request], None]:
+def _only(names: Collection[str]) -> Callable[[Request], Awaitable[None]]:
     """A misspelt parameter must not be ignored, or the answer would be to another question."""
 
-    def refuse_others(request: Request) -> None:
+    async def refuse_others(request: Request) -> None:  # FastAPI would hand a plain function to another thread.
         if request.query_params.keys() - names:
             raise RefusedRequest(400, f"A parameter is unknown. This route takes: {', '.join(names) or 'none'}.")
 
