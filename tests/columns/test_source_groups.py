@@ -71,6 +71,9 @@ UNCERTAIN_STEPS = {
     "union in a query": lambda names: sql("t", "SELECT * FROM a UNION ALL SELECT * FROM b", "a", "b"),
     "alias list": lambda names: sql("t", f"SELECT * FROM a AS x({', '.join(names)})", "a"),
     "unparsed items": lambda names: step("t", "select", {"from": "a", "columns": [f"${{v}} as {n}" for n in names]}),
+    "unparsed replacements": lambda names: step(
+        "t", "addColumns", {"from": "a", "columns": [{"name": name, "expression": "${v}"} for name in names]}
+    ),
     "conditions": lambda names: sql(
         "t", f"SELECT {', '.join(f'if({n} > 0, 1, 0) AS {n}' for n in names)} FROM (TABLE a UNION TABLE b)", "a", "b"
     ),

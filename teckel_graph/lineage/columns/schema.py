@@ -29,7 +29,7 @@ from teckel_graph.lineage.columns.interface import AssetColumn, AssetSchema
 from teckel_graph.sql.data_types import agreed_type, quoted
 
 _DEEPEST_STRUCT = 12
-_WIDEST_TO_SCAN = 32
+_LOOKUPS_WITHOUT_INDEX = 8  # most schemas are asked for only a name or two
 
 
 @dataclass(slots=True, eq=False)
@@ -180,7 +180,21 @@ Sources = dict[tuple[Source, str], Dependence]
 
 
 def grouped(sources: Sources) -> SourceGroup:
-    return SourceGroup(frozenset((source, dependence) for (source, _), dependence in ungrouped(sources).items()))
+    """Returns these sources as a group. Views of one set become one, which shows all that any of them does."""
+    members: list[tuple[Source, Dependence]] = []
+    hidden: dict[tuple[UnknownColumnSet, UnknownNode | None, Dependence], frozenset[str]] = {}
+    for (source, _), dependence in ungrouped(sources).items():
+        if isinstance(source, UnknownView):
+            key = source.unknown, source.node, dependence
+            hidden[key] = hidden.get(key, source.hidden) & source.hidden
+        else:
+            members.append((source, dependence))
+    members += (
+        (UnknownView(unknown, node, names), dependence) for (unknown, node, dependence), names in hidden.items()
+    )
+    group = SourceGroup(frozenset(members))
+    # An earlier one with the same members is reused, as one object is quick to compare with itself.
+    return next((source for source, _ in sources if isinstance(source, SourceGroup) and source == group), group)
 
 
 def ungrouped(sources: Sources) -> Sources:
@@ -336,8 +350,9 @@ class StepSchema:
     upstream_bits: int = 0  # the names of the assets that all its columns came through
     layout: str = ""  # schemas with the same layout have the same columns in the same order, known or not
     ordered: bool = True  # whether the positions of the known columns can be trusted
-    _group: SourceGroup | None = field(default=None, init=False)  # of all its columns, once that is asked for
-    _by_key: dict[str, list[StepColumn]] | None = field(default=None, init=False)  # likewise, of a wide schema
+    _groups: dict[Dependence, SourceGroup] = field(default_factory=dict, init=False)  # those of `everything`
+    _lookups: int = field(default=0, init=False)
+    _by_key: dict[str, list[StepColumn]] | None = field(default=None, init=False)
 
     @classmethod
     def from_finished(cls, finished: AssetSchema, external: bool) -> StepSchema:
@@ -351,7 +366,8 @@ class StepSchema:
 
     def called(self, key: str) -> list[StepColumn]:
         """Returns its known columns of this lower-case name."""
-        if len(self.columns) <= _WIDEST_TO_SCAN:
+        self._lookups += 1
+        if self._lookups <= _LOOKUPS_WITHOUT_INDEX:
             return [column for column in self.columns if column.key == key]
         if self._by_key is None:
             self._by_key = by_key(self.columns)
@@ -383,8 +399,10 @@ class StepSchema:
     def everything(self, dependence: Dependence) -> Sources:
         """Returns the sources of a value that depends on every column, known or not."""
         if not dependence.certain:
-            self._group = self._group or grouped(self.everything(COPIED))
-            return {(self._group, dependence.use_kind): dependence} if self._group.members else {}
+            if dependence not in self._groups:
+                self._groups[dependence] = grouped(add_sources({}, self.everything(COPIED), dependence))
+            group = self._groups[dependence]
+            return {(group, dependence.use_kind): dependence} if group.members else {}
         sources = combined([column.sources for column in self.columns], dependence)
         for view in self.views:
             if view.node is not None:
