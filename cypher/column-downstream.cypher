@@ -25,10 +25,12 @@ CALL (holder, start) {
 UNWIND [true, false] AS flows
 UNWIND [true, false] AS certain
 // All branches are affected if the column is the target's own, or if its values come round on a cycle.
-WITH *, EXISTS { (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start) } OR EXISTS {
-  MATCH path = (start)<-[:DERIVED_FROM*1..]-(start)
-  WHERE all(r IN relationships(path) WHERE r.inferred IS NULL AND (r.certain OR NOT certain) AND NOT r IN elsewhere
-        AND (start:Column OR NOT name IN coalesce(startNode(r).except, [])))
+WITH *, EXISTS { (holder)-[:HAS_COLUMN|HAS_UNKNOWN_COLUMNS]->(start) } AS isOwn
+WITH *, isOwn OR start IN COLLECT {
+  MATCH path = (start)<-[:DERIVED_FROM*1..]-(later)
+  WHERE NOT isOwn AND all(r IN relationships(path) WHERE r.inferred IS NULL AND (r.certain OR NOT certain)
+        AND NOT r IN elsewhere AND (start:Column OR NOT name IN coalesce(startNode(r).except, [])))
+  RETURN DISTINCT later
 } AS isWhole
 WITH *, CASE WHEN isWhole THEN [] ELSE elsewhere END AS barred
 // First follow the name through pipelines that never mention it, and then all that is made from it.
