@@ -30,7 +30,7 @@ from teckel_graph.store.queries import (
     Unlocated,
 )
 from teckel_graph.store.source_settings import BySource, stored_settings
-from teckel_graph.store.transaction import Read, Transaction
+from teckel_graph.store.transaction import ReadQuery, Transaction
 from teckel_graph.store.view import StoreView
 from teckel_graph.traversal.columns import TouchedColumn
 from teckel_graph.traversal.doubts import AssumedColumn
@@ -45,14 +45,14 @@ class _Rehearsal(Transaction):
 
     def __init__(self) -> None:
         super().__init__()
-        self.reads: list[Read] = []
+        self.reads: list[ReadQuery] = []
 
     def run(self, name: str, /, **parameters: Any) -> list[Any]:
-        self.reads.append(Read(name, parameters))
+        self.reads.append(ReadQuery(name, parameters))
         return []
 
 
-def reads_of(questions: Callable[[GraphQueries], object]) -> list[Read]:
+def reads_of(questions: Callable[[GraphQueries], object]) -> list[ReadQuery]:
     """The queries that some questions run, as far as none needs another's answer."""
     rehearsal = _Rehearsal()
     questions(CypherQueries(rehearsal))
@@ -107,7 +107,7 @@ class CypherQueries(GraphQueries):
                 self._transaction.stream(cypher.text(f"store/{direction}-within", depth=int(depth)), id=id_)
             )
         # The driver decodes one list of rows in half the time of as many records.
-        self._transaction.read_ahead([read := Read(direction, {"id": id_})])
+        self._transaction.read_ahead([read := ReadQuery(direction, {"id": id_})])
         return _reached(self._transaction.values(read))
 
     def reached_among(self, id_: str, upstream: bool, ids: Collection[str]) -> list[Reached]:
@@ -221,7 +221,7 @@ class CypherQueries(GraphQueries):
         return [MatchCandidate(**row) for row in self._run("store/datasets-by-match-key", keys=sorted(keys))]
 
     def _values(self, name: str, **parameters: Any) -> Sequence[Sequence[Any]]:
-        return self._transaction.values(Read(name, parameters))
+        return self._transaction.values(ReadQuery(name, parameters))
 
 
 def _reached(rows: Iterable[Any]) -> list[Reached]:

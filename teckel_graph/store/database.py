@@ -16,7 +16,7 @@ from teckel_graph.store.connection import ALL_ROWS, Connection
 from teckel_graph.store.journal import UNFINISHED
 from teckel_graph.store.migrations import FORMAT
 from teckel_graph.store.quick_read import QuickRead, StoreNotAtRest
-from teckel_graph.store.transaction import Read, StoreState
+from teckel_graph.store.transaction import ReadQuery, StoreState
 from teckel_graph.store.transaction import Transaction as Transaction
 from teckel_graph.store.write_session import WriteSession
 
@@ -36,7 +36,7 @@ class Database:
         self._has_schema = False
         self._warned_of: str | None = None
 
-    def read(self, work: Callable[[Transaction], _Result], first: Sequence[Read] | None = None) -> _Result:
+    def read(self, work: Callable[[Transaction], _Result], first: Sequence[ReadQuery] | None = None) -> _Result:
         """Runs `work` until no commit overlaps it. It takes no lock, so `work` may run more than once.
 
         With `first`, the queries that `work` begins with, it tries a `QuickRead` before any transaction.
@@ -91,7 +91,7 @@ class Database:
         return result
 
     def _read_at_rest(
-        self, session: Session, work: Callable[[Transaction], _Result], first: Sequence[Read]
+        self, session: Session, work: Callable[[Transaction], _Result], first: Sequence[ReadQuery]
     ) -> list[_Result]:
         """The result of `work`, or none if a commit came near it, or a fault that another try may mend."""
         try:

@@ -14,9 +14,9 @@ from typing import Any, cast
 from neo4j import Query, Record, Session
 
 from teckel_graph.store import cypher, migrations
-from teckel_graph.store.transaction import Read, StoreState, Transaction
+from teckel_graph.store.transaction import ReadQuery, StoreState, Transaction
 
-_STATE, _MARKS = Read("store/state", {}), Read("store/commit-marks", {})
+_STATE, _MARKS = ReadQuery("store/state", {}), ReadQuery("store/commit-marks", {})
 _SHORTEST_TIMEOUT = 0.001  # to Neo4j, none at all means no limit
 
 
@@ -27,11 +27,11 @@ class StoreNotAtRest(Exception):
 class QuickRead(Transaction):
     """Runs each statement on its own. It begins with the store's state, and with the queries that come `first`."""
 
-    def __init__(self, session: Session, first: Sequence[Read], timeout: float | None) -> None:
+    def __init__(self, session: Session, first: Sequence[ReadQuery], timeout: float | None) -> None:
         super().__init__()
         self._session = session
         self._deadline = None if timeout is None else time.monotonic() + timeout
-        self._known: list[tuple[Read, list[list[Any]]]] = []
+        self._known: list[tuple[ReadQuery, list[list[Any]]]] = []
         states, [[marks]], *results = self._together([_STATE, _MARKS, *first])
         self.state = _state_in(states)
         # The writers of the first format set no marks.
@@ -40,7 +40,7 @@ class QuickRead(Transaction):
         self._known += zip(first, results, strict=True)
         self._is_checked = False
 
-    def read_ahead(self, reads: Sequence[Read]) -> None:
+    def read_ahead(self, reads: Sequence[ReadQuery]) -> None:
         reads = [read for read in reads if self._rows_of(read) is None]
         *results, [[marks]], states = self._together([*reads, _MARKS, _STATE])
         if marks or _state_in(states) != self.state:
@@ -53,12 +53,12 @@ class QuickRead(Transaction):
         if not self._is_checked:
             self.read_ahead([])
 
-    def values(self, read: Read) -> Sequence[Sequence[Any]]:
+    def values(self, read: ReadQuery) -> Sequence[Sequence[Any]]:
         rows = self._rows_of(read)
         return super().values(read) if rows is None else rows
 
     def run(self, name: str, /, **parameters: Any) -> list[Record]:
-        if (rows := self._rows_of(Read(name, parameters))) is None:
+        if (rows := self._rows_of(ReadQuery(name, parameters))) is None:
             return super().run(name, **parameters)
         keys = cypher.returned_columns(name)
         return [Record(zip(keys, row, strict=True)) for row in rows]  # type: ignore[no-untyped-call]
@@ -68,10 +68,10 @@ class QuickRead(Transaction):
         left = None if self._deadline is None else max(self._deadline - time.monotonic(), _SHORTEST_TIMEOUT)
         return self._session.run(Query(cast(Any, query), timeout=left), parameters)
 
-    def _rows_of(self, read: Read) -> list[list[Any]] | None:
+    def _rows_of(self, read: ReadQuery) -> list[list[Any]] | None:
         return next((rows for known, rows in self._known if known == read), None)
 
-    def _together(self, reads: Sequence[Read]) -> list[list[list[Any]]]:
+    def _together(self, reads: Sequence[ReadQuery]) -> list[list[list[Any]]]:
         given = {f"q{n}_{key}": value for n, read in enumerate(reads) for key, value in read.parameters.items()}
         [results] = self.stream(cypher.together(*(read.name for read in reads)), **given)
         return list(results)

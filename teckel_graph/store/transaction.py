@@ -40,7 +40,7 @@ class Statement(NamedTuple):
     weights: Sequence[int] = ()
 
 
-class Read(NamedTuple):
+class ReadQuery(NamedTuple):
     """A file of `cypher/` that only reads, with its parameters."""
 
     name: str
@@ -71,11 +71,11 @@ class Transaction:
         """Runs a file of `cypher/`."""
         return list(self.stream(cypher.text(name), **parameters))
 
-    def values(self, read: Read) -> Sequence[Sequence[Any]]:
+    def values(self, read: ReadQuery) -> Sequence[Sequence[Any]]:
         """Runs a query for a caller that takes each row's values by their position."""
         return self.run(read.name, **read.parameters)
 
-    def read_ahead(self, reads: Sequence[Read]) -> None:
+    def read_ahead(self, reads: Sequence[ReadQuery]) -> None:
         """Hints that these queries come next. A `QuickRead` then runs them all in one round trip."""
 
     def write_rows(
