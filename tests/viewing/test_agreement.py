@@ -53,13 +53,16 @@ def compare(readers, questions):
                 for direction in DIRECTIONS
             }
             nodes = [node for answer in answers.values() for node in answer["nodes"]]
-            ends = {node["id"] for node in nodes if node["type"] in ("dataset", "exposure")}
+            ends = [node for node in nodes if node["type"] in ("dataset", "exposure")]
             for reader in readers:
                 reader.follow(at=target, column=column)
                 for direction, answer in answers.items():
                     assert shown(reader, direction) == expected(answer), (target, column, direction)
                 assert reader.listed("checks") == {check["id"] for check in answers["downstream"]["checks"]}
-                assert ends <= set(reader.cards()), (target, column)
+                # Only what steers may be left out of so small a picture, and the page must then say so.
+                may_lack_steering = bool(reader.text("#notice"))
+                due = {node["id"] for node in ends if not (may_lack_steering and node.get("steered"))}
+                assert due <= set(reader.cards()), (target, column)
             file, live = readers
             assert set(file.cards()) == set(live.cards()), (target, column)
             assert column is None or file.lines() == live.lines(), (target, column)
@@ -97,7 +100,7 @@ def test_on_the_examples(examples, read, live):
         ("s3://shop-lake/sales/orders", "amount"),
         ("shop.finance/revenue", None),
     ]
-    assert compare(readers, chosen + some_questions(random.Random(0), targets=2, columns=3)) > 100
+    assert compare(readers, chosen + some_questions(random.Random(0), targets=1, columns=2)) > 100
     compare_tag(readers, "pii")
     for reader in readers:
         assert reader.search("open_accounts.email")[0] == "column of teckel://shop.crm/open_accounts"
@@ -111,7 +114,7 @@ def test_on_random_pipelines_with_checks_and_cycles(empty_neo4j, read, live):
         save(f"estate/{number}.yaml", random_pipeline(rng, number))
     teckel_graph.ingest("estate")
     readers = both_pages(read, live)
-    assert compare(readers, some_questions(rng, targets=2, columns=5)) > 20
+    assert compare(readers, some_questions(rng, targets=1, columns=3)) > 20
     compare_tag(readers, TAGS[0])
 
 

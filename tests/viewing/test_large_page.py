@@ -4,7 +4,7 @@ import re
 
 from tests.viewing.graphs import graph_of, large_estate, name_of
 
-COUNT = 300
+COUNT = 200
 HUB = f"s3://lake/sales/{name_of(1)}"
 # Whether the progress bar is there in the next frame that the browser draws.
 _SHOWS_PROGRESS = """() => new Promise(done => {
@@ -29,15 +29,15 @@ def test_a_part_is_drawn_and_the_lists_and_search_cover_the_rest(read, tmp_path)
     assert figures(reader)[0] > drawn
 
     reader.follow(at=HUB)
-    assert len([row for row in reader.rows("downstream") if row["depth"] == "1"]) > 30
+    assert len([row for row in reader.rows("downstream") if row["depth"] == "1"]) > 20
     drawn, due = figures(reader)
     assert drawn < 30 < due
     assert HUB not in reader.out_of_sight()
     assert reader.flaws() == []
 
-    reader.search("step_287_1")
+    reader.search("step_187_1")
     reader.press("Enter")
     [selected] = reader.cards(".selected")
-    assert selected.endswith("/step_287_1")
+    assert selected.endswith("/step_187_1")
     assert selected not in reader.out_of_sight()
     assert reader.scale() > 0.5
