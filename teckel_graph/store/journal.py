@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, chain
 
 from teckel_graph.store import cypher
-from teckel_graph.store.transaction import Statement, Transaction
+from teckel_graph.store.transaction import Transaction, WriteStatement
 
 UNFINISHED = "A write is unfinished, so the graph is partly old and partly new. If it died, any ingest finishes it."
 # A unit of weight takes about a kilobyte of the server's memory until its commit.
@@ -36,7 +36,7 @@ SavePiece = Callable[[str, int, bytes], None]  # commits a piece of a journal, g
 class Journal:
     """The statements of one write, with the weight of all rows up to each."""
 
-    def __init__(self, id_: str, statements: Sequence[Statement]) -> None:
+    def __init__(self, id_: str, statements: Sequence[WriteStatement]) -> None:
         self.id, self.statements = id_, statements
         self.totals = [0, *accumulate(chain.from_iterable(statement.weights for statement in statements))]
 
@@ -48,7 +48,7 @@ class Journal:
     def load(cls, transaction: Transaction) -> Journal:
         id_ = str(transaction.state["unfinishedWrite"])
         packed = b"".join(piece for (piece,) in transaction.run("store/journal", write=id_))
-        return cls(id_, [Statement(*fields) for fields in json.loads(zlib.decompress(packed))])
+        return cls(id_, [WriteStatement(*fields) for fields in json.loads(zlib.decompress(packed))])
 
     def save(self, transaction: Transaction, save_piece: SavePiece) -> None:
         """Saves the pieces in commits of their own, while `transaction` holds the lock. Its commit makes them count."""
@@ -136,5 +136,5 @@ def undo_records(transaction: Transaction) -> None:
             transaction.statements.append(statement._replace(name=_UNDO[statement.name]))
 
 
-def _run(transaction: Transaction, statement: Statement, **rows: object) -> None:
+def _run(transaction: Transaction, statement: WriteStatement, **rows: object) -> None:
     list(transaction.stream(cypher.text(statement.name, **statement.slots), **statement.parameters, **rows))

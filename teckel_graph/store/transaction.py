@@ -29,7 +29,7 @@ class StoreState(TypedDict, total=False):
     writtenRows: int | None  # how many of the journal's rows are committed
 
 
-class Statement(NamedTuple):
+class WriteStatement(NamedTuple):
     """A file of `cypher/` that writes, with its arguments. Each of its `$rows` has a weight, and any two rows may be
     committed apart."""
 
@@ -65,7 +65,7 @@ class Transaction:
 
     _transaction: ManagedTransaction | None = None
     state: StoreState = field(default_factory=StoreState)
-    statements: list[Statement] = field(default_factory=list)
+    statements: list[WriteStatement] = field(default_factory=list)
 
     def run(self, name: str, /, **parameters: Any) -> list[Record]:
         """Runs a file of `cypher/`."""
@@ -88,11 +88,13 @@ class Transaction:
     ) -> None:
         """Plans a statement that takes `$rows`. Without `weights`, each row is one node or edge."""
         if rows:
-            self.statements.append(Statement(name, slots or {}, parameters, rows, weights or [*map(weight_of, rows)]))
+            self.statements.append(
+                WriteStatement(name, slots or {}, parameters, rows, weights or [*map(weight_of, rows)])
+            )
 
     def write_last(self, name: str, /, **parameters: Any) -> None:
         """Plans a small statement for the last commit, after all rows."""
-        self.statements.append(Statement(name, {}, parameters))
+        self.statements.append(WriteStatement(name, {}, parameters))
 
     def stream(self, query: str, /, **parameters: Any) -> Any:
         """Runs a query's text, and gives the driver's result."""
