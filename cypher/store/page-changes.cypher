@@ -1,8 +1,9 @@
 // The last few entries of the log for each of these nodes, newest first. With $until, none is of a later revision.
+// An entry that a trim has kept is a state, and no change.
 UNWIND $ids AS id
 CALL (id) {
   MATCH (entry:TeckelEntry {node: id})
-  WHERE $until IS NULL OR entry.revision <= $until
+  WHERE entry.change <> 'kept' AND ($until IS NULL OR entry.revision <= $until)
   RETURN entry
   ORDER BY entry.revision DESC
   LIMIT $limit

@@ -73,14 +73,18 @@ def read_part(queries: GraphQueries, ids: Collection[str]) -> GraphPart:
     pipelines = [queries.pipeline(id_) for id_ in found]
     own += (id_ for pipeline in pipelines for edge in (DECLARES, DECLARES_TABLE) for id_ in pipeline.targets(edge))
 
-    lookup = queries.graph_with_checks(own)
+    lookup = queries.graph(own)
     nodes = lookup.nodes(own)
     nodes |= lookup.nodes([dataset for node in nodes.values() for dataset in node.properties.get("datasets", ())])
     nodes |= lookup.parents(nodes.values())
     # An output that is read by URN is drawn as its table.
     nodes |= lookup.nodes([dataset for node in nodes.values() for dataset in node.properties.get("datasets", ())])
     nodes |= lookup.parents(node for node in nodes.values() if node.label == DATASET)
-    return GraphPart(pipelines, dict(sorted(nodes.items())), lookup)
+
+    # A past graph grows on request. The surroundings need their readers too, which give a dataset some of its tags.
+    queries.graph(nodes, Extent.READERS)
+    lookup = queries.graph_with_checks(nodes)
+    return GraphPart(pipelines, lookup.nodes(sorted(nodes)), lookup)
 
 
 def pipelines_around(queries: GraphQueries, target: FoundTarget) -> set[str]:
@@ -123,7 +127,7 @@ def outlines_of(part: GraphPart) -> list[PipelineOutline]:
                 "name": pipeline.properties["name"],
                 "owner": pipeline.properties.get("owner"),
                 "tablesOnly": pipeline.properties.get("tablesOnly", False),
-                "reads": list(pipeline.targets(READS_FROM)),
+                "reads": sorted(pipeline.targets(READS_FROM)),
                 "ends": sum(node.kind != "transformation" for node in declared),
             }
         )

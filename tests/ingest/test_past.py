@@ -70,7 +70,11 @@ def _report_events(rng, documents):
 def _page(target, **options):
     written = teckel_graph.view(target, output="page.html", **options)
     packed = re.search(r">(H4sI[\w+/=]+)<", Path(written["file"]).read_text())[1]
-    return json.loads(gzip.decompress(base64.b64decode(packed))) | written | {"written": None}
+    held = json.loads(gzip.decompress(base64.b64decode(packed)))
+    # A trim deletes old entries of the log, so the changes need not be the same. None may lie in the future.
+    revisions = [change["revision"] for own in held.pop("changes").values() for change in own]
+    assert "at" not in written or max(revisions, default=0) <= written["at"]["revision"]
+    return held | written | {"written": None}
 
 
 def _questions(rng, graph):

@@ -85,7 +85,7 @@ class _ColumnResolver:
     def __init__(self, part: GraphPart, declared: Mapping[str, list[ShownColumn]]) -> None:
         self._nodes = part.nodes
         assets = [node for node in part.nodes.values() if node.label == ASSET]
-        ids = {asset.id: list(dict.fromkeys([*column_ids(asset), *asset.own_column_ids()])) for asset in assets}
+        ids = {asset.id: list(dict.fromkeys([*column_ids(asset), *sorted(asset.own_column_ids())])) for asset in assets}
         columns = part.lookup.nodes(id_ for own in ids.values() for id_ in own)
         found = {asset: [columns[id_] for id_ in own if id_ in columns] for asset, own in ids.items()}
         self._held = {asset: [node for node in own if not is_source_group(node.id)] for asset, own in found.items()}

@@ -67,9 +67,9 @@ class _ContentWriter:
             pipeline,
             type="pipeline",
             tags=pipeline.properties["tags"],
-            declares=[*sorted(lines, key=lambda id_: (lines[id_], id_)), *pipeline.targets(DECLARES_TABLE)],
-            upstreamStarts=own_nodes(self._lookup, pipeline, upstream=True),
-            downstreamStarts=own_nodes(self._lookup, pipeline, upstream=False),
+            declares=[*sorted(lines, key=lambda id_: (lines[id_], id_)), *sorted(pipeline.targets(DECLARES_TABLE))],
+            upstreamStarts=sorted(own_nodes(self._lookup, pipeline, upstream=True)),
+            downstreamStarts=sorted(own_nodes(self._lookup, pipeline, upstream=False)),
         )
 
     def node(self, node: Node) -> Json:
@@ -106,7 +106,7 @@ class _ContentWriter:
         return {key: value for key, value in values.items() if value}
 
     def _edges(self, sources: Iterable[tuple[ResolvedColumn, int]]) -> list[list[int]]:
-        return [[self._positions[column], flags] for column, flags in sources]
+        return sorted([self._positions[column], flags] for column, flags in sources)
 
     def _checks_that_read(self, node: Node, column: str | None) -> list[str]:
         """The checks that mind a change to one column, or without one, to the rows."""
