@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -98,7 +99,11 @@ def _growth(measure: str, shape: shapes.Shape, size: int, folder: Path) -> Itera
     few, many = _cost(_whole(small)), _cost(_whole(large))
     yield Figure(f"{measure}: relationships", many.edges, few.edges, _GROWTH_BOUND, "")
     yield Figure(f"{measure}: size", many.characters / 1000, few.characters / 1000, _GROWTH_BOUND, "kB")
-    slow, quick = medians(lambda: _whole(large), lambda: _whole(small), repeats=5, warm_ups=1)
+    gc.disable()  # An ingest puts off collecting garbage too, and here a collection would scan the whole benchmark.
+    try:
+        slow, quick = medians(lambda: _whole(large), lambda: _whole(small), repeats=5, warm_ups=1)
+    finally:
+        gc.enable()
     yield Figure(f"{measure}: time", slow, quick, _GROWTH_BOUND)
 
 

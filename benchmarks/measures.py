@@ -153,7 +153,9 @@ class Bench:
         return Figure(measure, impact.then, self._usual_past_impact.then, 1.5)
 
     def beside_dbt(self) -> Iterator[Figure]:
-        first = self._first_ingest(self._generate(self._size // 5))
+        folder = self._generate(self._size // 5)
+        # The first ingests of a new server also make its indexes, plan its queries and compile its code.
+        first = [self._first_ingest(folder) for _ in range(3)][-1]
         target = "d0_p0_in0"
         (impact,) = medians(lambda: call(TECKEL_GRAPH, "impact", target), repeats=5)
         dbt = time_dbt(self._session, self._root / "dbt", target)

@@ -6,12 +6,14 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from teckel_graph.api.governance import review_files
 from teckel_graph.api.store import LOCK_TIMEOUT, Store, Workspace, using
 from teckel_graph.diagnostics import Diagnostic, InvalidInput, UnknownTarget, has_errors
-from teckel_graph.frontends import LoadOptions, Source
+from teckel_graph.frontends import LoadOptions, Parsed, Source
 from teckel_graph.frontends.source import LOCAL
+from teckel_graph.model.pipeline import Pipeline
 from teckel_graph.results import Message, Written
 from teckel_graph.review.diff import diff
 from teckel_graph.review.results import Diff
@@ -25,8 +27,16 @@ _PROPOSED_SOURCE, _PROPOSED_FILE = "proposed", "proposed.yaml"
 _NOWHERE = Path(os.devnull)  # No file or git repository lies under it.
 
 
-def checked_event(body: bytes, *, store: Store) -> tuple[bytes, list[Message]]:
-    """One OpenLineage event as a line of JSON, with its warnings. An invalid one raises `InvalidInput`."""
+class PostedEvent(NamedTuple):
+    """One valid OpenLineage event: the `jobs` that it reports on, its `warnings`, and its `size` in bytes."""
+
+    jobs: list[Pipeline]
+    warnings: list[Message]
+    size: int
+
+
+def checked_event(body: bytes, *, store: Store) -> PostedEvent:
+    """Reads one OpenLineage event. An invalid one raises `InvalidInput`."""
     try:
         event = json.loads(body)
         line = json.dumps(event).encode()
@@ -39,13 +49,14 @@ def checked_event(body: bytes, *, store: Store) -> tuple[bytes, list[Message]]:
         parsed = _as_file(workspace, line, EVENT_SOURCE, _EVENT_FILE).parsed(_EVENT_FILE)
     if has_errors(parsed.diagnostics) or not parsed.pipelines:
         raise InvalidInput(parsed.diagnostics)
-    return line, ingest.messages(parsed.diagnostics)
+    return PostedEvent(parsed.pipelines, ingest.messages(parsed.diagnostics), len(line))
 
 
-def ingest_events(lines: Sequence[bytes], *, store: Store) -> Written:
+def ingest_events(events: Sequence[PostedEvent], *, store: Store) -> Written:
     """Writes events in one commit, under the source `openlineage`."""
     with using(store) as workspace:
-        files = _as_file(workspace, b"\n".join(lines), EVENT_SOURCE, _EVENT_FILE)
+        files = _as_file(workspace, b"", EVENT_SOURCE, _EVENT_FILE)
+        files.set_parsed(_EVENT_FILE, Parsed([job for event in events for job in event.jobs], []))
         return ingest.ingest(workspace.database, files, Permissions(), LOCK_TIMEOUT, lambda *_: None)
 
 

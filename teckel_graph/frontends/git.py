@@ -97,6 +97,8 @@ def _output(folder: Path, *arguments: str) -> str | None:
 def _run(
     folder: Path, *arguments: str, names: Iterable[str] = (), index: Path | None = None
 ) -> subprocess.CompletedProcess[str] | None:
+    if not os.path.isdir(folder):  # Posted events have no folder, and should not each wait for git to say so.
+        return None
     try:
         return subprocess.run(
             ["git", "-C", str(folder), *arguments],

@@ -116,9 +116,9 @@ def _add_posts(app: FastAPI, store: Store, writer: EventWriter) -> None:
     @app.post(access.EVENTS_PATH, operation_id="lineage", openapi_extra=_body("application/json", "object"))
     async def lineage(request: Request) -> dict[str, list[Message]]:
         """Takes one OpenLineage event. It answers only once the event is committed."""
-        line, diagnostics = await run_in_threadpool(texts.checked_event, await body_of(request), store=store)
-        await asyncio.wrap_future(writer.submit(line))
-        return {"diagnostics": diagnostics}
+        event = await run_in_threadpool(texts.checked_event, await body_of(request), store=store)
+        await asyncio.wrap_future(writer.submit(event))
+        return {"diagnostics": event.warnings}
 
     @app.post(
         f"{_PREFIX}/diff",

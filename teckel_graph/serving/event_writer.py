@@ -19,7 +19,7 @@ _LONGEST_WAIT = 0.25  # seconds
 
 
 class _WaitingEvent(NamedTuple):
-    line: bytes
+    posted: texts.PostedEvent
     committed: Future[None]
 
 
@@ -38,13 +38,13 @@ class EventWriter:
         self._waiting.put(None)
         self._thread.join()
 
-    def submit(self, line: bytes) -> Future[None]:
-        """Queues one event, as a line of JSON. The future is done only once the event is committed, or refused."""
+    def submit(self, posted: texts.PostedEvent) -> Future[None]:
+        """Queues one event. The future is done only once the event is committed, or refused."""
         if self._waiting.qsize() >= WAITING_EVENTS:
             raise RefusedRequest(429, "Too many events are waiting to be written. Send this one again shortly.")
         committed: Future[None] = Future()
         committed.set_running_or_notify_cancel()  # A client that hangs up must not cancel it under the writer.
-        self._waiting.put(_WaitingEvent(line, committed))
+        self._waiting.put(_WaitingEvent(posted, committed))
         return committed
 
     def _run(self) -> None:
@@ -68,12 +68,12 @@ class EventWriter:
                     self._waiting.put(None)  # It ends the next call too.
                     break
                 batch.append(event)
-                size += len(event.line)
+                size += event.posted.size
         return batch
 
     def _commit(self, batch: list[_WaitingEvent]) -> None:
         try:
-            texts.ingest_events([event.line for event in batch], store=self._store)
+            texts.ingest_events([event.posted for event in batch], store=self._store)
         except Exception as error:  # Each poster gets it, and the writer goes on.
             if isinstance(error, InvalidInput) and len(batch) > 1:  # Halving finds the event that is at fault.
                 self._commit(batch[: len(batch) // 2])

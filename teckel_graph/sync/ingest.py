@@ -28,7 +28,9 @@ class _LeftToLastBatch(Exception):
 
 def parse_ahead(database: Database, input_files: InputFiles, progress: Progress) -> int:
     """Parses the changed files while no lock is held, and returns how many assets they have."""
-    stale, _ = database.read(lambda transaction: stale_files(transaction, input_files, input_files.files))
+    stale = list(input_files.files)
+    if any(map(input_files.defines_pipelines, stale)):  # Events are never skipped as unchanged.
+        stale, _ = database.read(lambda transaction: stale_files(transaction, input_files, input_files.files))
     assets = 0
     for done, key in enumerate(stale):
         progress("reading files", done, len(stale))

@@ -80,6 +80,10 @@ class InputFiles:
             self._parsed[key] = frontends.parse(file, self.source, self.options)
         return self._parsed[key]
 
+    def set_parsed(self, key: str, parsed: Parsed) -> None:
+        """Takes what was parsed elsewhere for the content of a file, as the server does with posted events."""
+        self._parsed[key] = parsed
+
     def defines_pipelines(self, key: str) -> bool:
         """Whether this is a given file that defines its pipelines, and does not only report on them."""
         return key in self.files and not self.files[key].front_end.ACCUMULATES
