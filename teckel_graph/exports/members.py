@@ -1,8 +1,5 @@
 """What belongs to a pipeline, for the exports that go pipeline by pipeline."""
 
-import json
-from typing import Any
-
 from teckel_graph.graph import DECLARES, DECLARES_TABLE, DEPENDS_ON, Graph, Node
 
 
@@ -13,11 +10,6 @@ def members_of(graph: Graph, pipeline: Node) -> set[str]:
         waits_for = (read for read in graph[id_].targets(DEPENDS_ON) if graph[read].properties["type"] == "unresolved")
         members.update([id_], graph[id_].properties.get("datasets", ()), waits_for)
     return members
-
-
-def declared_columns(dataset: Node) -> list[dict[str, Any]]:
-    """The columns of a dataset's own schema, which a DatasetEvent or a `CREATE TABLE` has declared."""
-    return list(json.loads(dataset.properties.get("declaredColumns", "[]")))
 
 
 def declared_by(graph: Graph, pipeline: Node, type: str) -> list[Node]:

@@ -236,6 +236,11 @@ class GraphSettings:
     column_tags: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
 
 
+def declared_columns(dataset: Node) -> list[dict[str, Any]]:
+    """The columns of a dataset's own schema, which the settings, a DatasetEvent or a `CREATE TABLE` have declared."""
+    return list(json.loads(dataset.properties.get("declaredColumns", "[]")))
+
+
 def definition_of(node: Node) -> dict[str, Any]:
     """The decoded `definition` of a step or a check."""
     return dict(json.loads(node.properties["definition"]))

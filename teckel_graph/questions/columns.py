@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from teckel_graph.diagnostics import UnknownTarget, nearest
-from teckel_graph.graph import COLUMN, DATASET, EXPOSURE, Node
+from teckel_graph.graph import COLUMN, DATASET, EXPOSURE, Node, declared_columns
 from teckel_graph.results import Gap, ShownNode
 from teckel_graph.traversal.lookup import GraphLookup
 from teckel_graph.traversal.schemas import UNKNOWN, assets_of, find_column
@@ -34,8 +33,7 @@ def holders_of(graph: GraphLookup, target: str) -> list[Node]:
 
 def declared_tags(dataset: Node) -> dict[str, list[str]]:
     """The columns that the settings or a schema declare for a table itself, each with its declared tags."""
-    columns = json.loads(dataset.properties.get("declaredColumns", "[]"))
-    return {column["name"]: column.get("declaredTags", []) for column in columns}
+    return {column["name"]: column.get("declaredTags", []) for column in declared_columns(dataset)}
 
 
 def list_columns(graph: GraphLookup, target: str) -> ColumnList:

@@ -76,7 +76,7 @@ def _of_input(comparison: Comparison, schemas: SchemaChanges, old: Node, input_:
         if key in known and key not in once_computed:
             continue
         doubt = f"it has {similar[key]}" if key in similar else None
-        if key in once_computed | computed:
+        if key in computed or key in once_computed:
             doubt = f"a step of the pipeline {'computes' if key in computed else 'used to compute'} that name"
         for step in users_of(after, input_, column):
             if step is not input_:  # A column that is only declared is said to be there.

@@ -14,7 +14,7 @@ from teckel_graph.graph import PIPELINE, Graph, Node
 from teckel_graph.locations.paths import folders_around
 from teckel_graph.questions.reach import PathEnd, path_between
 from teckel_graph.results import Consumer, ListedNode, Owned, Reached, Steering
-from teckel_graph.store import cypher, records
+from teckel_graph.store import cypher, neighbours, records
 from teckel_graph.store.graph_reader import read_graph, read_nodes
 from teckel_graph.store.memory_queries import walk_for_proofs
 from teckel_graph.store.queries import (
@@ -155,7 +155,7 @@ class CypherQueries(GraphQueries):
         return [cast(Owned, dict(row)) for row in self._run("store/owners-of", ids=list(ids))]
 
     def pipelines_read(self, ids: Collection[str]) -> dict[str, list[str]]:
-        return {row["id"]: row["reads"] for row in self._run("store/pipelines-read", ids=list(ids))}
+        return neighbours.pipelines_read(self._transaction, ids)
 
     def node(self, id_: str) -> NodeRow:
         return cast(NodeRow, dict(self._run("show", id=id_)[0]))

@@ -10,8 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from teckel_graph.exports.members import declared_columns
-from teckel_graph.graph import ASSET, DATASET, DEPENDS_ON, Graph, Node
+from teckel_graph.graph import ASSET, DATASET, DEPENDS_ON, Graph, Node, declared_columns
 from teckel_graph.traversal.column_edges import AssetLineage, SourceColumn
 from teckel_graph.traversal.schemas import UNKNOWN, column_names, unknown_columns_of
 from teckel_graph.traversal.search import search

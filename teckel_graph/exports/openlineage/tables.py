@@ -13,8 +13,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from teckel_graph.exports.members import declared_columns
-from teckel_graph.graph import DATASET, DBT_PREFIX, DEPENDS_ON, Graph, Node
+from teckel_graph.graph import DATASET, DBT_PREFIX, DEPENDS_ON, Graph, Node, declared_columns
 from teckel_graph.graph.column_meta import REPORTED_TYPE
 from teckel_graph.locations import to_openlineage
 from teckel_graph.traversal.schemas import columns_of, unknown_columns_of

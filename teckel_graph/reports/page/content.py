@@ -5,11 +5,10 @@ A column is referred to by its position among the columns of all nodes, in their
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
-from teckel_graph.graph import DATASET, DECLARES, DECLARES_TABLE, DEPENDS_ON, Node, column_id
+from teckel_graph.graph import DATASET, DECLARES, DECLARES_TABLE, DEPENDS_ON, Node, column_id, declared_columns
 from teckel_graph.graph.readable import readable
 from teckel_graph.questions.checks import checks_on, checks_on_column
 from teckel_graph.questions.listing import owners_of
@@ -30,13 +29,14 @@ _SHOWN = frozenset(
 
 def content(part: GraphPart, more_columns: Mapping[str, list[ShownColumn]] | None = None) -> Json:
     """The part's pipelines, nodes and checks. `more_columns` are those of some nodes that the part may not show."""
-    declared = {id_: _declared_columns(node) for id_, node in part.nodes.items() if node.label == DATASET}
+    declared = {id_: _shown_columns(node) for id_, node in part.nodes.items() if node.label == DATASET}
     resolved = resolve_columns(part, declared | dict(more_columns or {}))
+    checks = checks_on(part.lookup, part.nodes)  # First, so that a store is not asked for the checks of each column.
     writer = _ContentWriter(part, resolved)
     return {
         "pipelines": [writer.pipeline(pipeline) for pipeline in part.pipelines],
         "nodes": [writer.node(node) for node in part.nodes.values()],
-        "checks": checks_on(part.lookup, part.nodes),
+        "checks": checks,
     }
 
 
@@ -45,8 +45,8 @@ def named_column(holder: str, name: str) -> ShownColumn:
     return {"id": column_id(holder, name), "name": name, "tags": [], "assumed": True, "dataType": None}
 
 
-def _declared_columns(dataset: Node) -> list[ShownColumn]:
-    columns = json.loads(dataset.properties.get("declaredColumns", "[]"))
+def _shown_columns(dataset: Node) -> list[ShownColumn]:
+    columns = declared_columns(dataset)
     return [cast(ShownColumn, {**own, "tags": own.get("declaredTags", []), "assumed": False}) for own in columns]
 
 
@@ -58,8 +58,6 @@ class _ContentWriter:
         self._readers = part.lookup.readers(part.nodes)
         self._places = part.lookup.places(part.nodes)
         self._checks = part.lookup.checks(part.nodes)
-        # Read at once, so that a store is not asked for the checks of each column.
-        checks_on(part.lookup, part.nodes)
 
     def pipeline(self, pipeline: Node) -> Json:
         lines = {edge.target: edge.properties.get("line", 0) for edge in pipeline.edges if edge.type == DECLARES}
