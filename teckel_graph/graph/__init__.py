@@ -9,6 +9,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from teckel_graph.graph import properties
@@ -47,6 +48,8 @@ REFERS_TO = "REFERS_TO"
 _CHECK_EDGE_TYPES = (DECLARES_CHECK, CHECKS, REFERENCES, REFERS_TO)
 _COLUMN_EDGE_TYPES = (HAS_COLUMN, MAY_HAVE_COLUMN, HAS_UNKNOWN_COLUMNS, DERIVED_FROM, USES)
 EDGE_TYPES = (DEPENDS_ON, DECLARES, DECLARES_TABLE, READS_FROM, *_COLUMN_EDGE_TYPES, *_CHECK_EDGE_TYPES)
+# These say whose a node is.
+OWNING_EDGE_TYPES = (DECLARES, DECLARES_CHECK, HAS_COLUMN, MAY_HAVE_COLUMN, HAS_UNKNOWN_COLUMNS)
 
 # The values of `kind` on `DERIVED_FROM`: the earlier, the more of the value is left.
 DERIVATION_KINDS = ("IDENTITY", "TRANSFORMATION", "AGGREGATION")
@@ -164,10 +167,15 @@ def short_name(reference: str) -> str:
 
 
 def column_id(asset_id: str, name: str) -> str:
+    return asset_id + _column_suffix(name)
+
+
+@lru_cache(maxsize=16_384)  # a name comes again in every asset that it passes through
+def _column_suffix(name: str) -> str:
     key = escape(name.lower())
     if len(key) > _LONGEST_COLUMN_KEY:
         key = f"{key[:_LONGEST_COLUMN_KEY]}@{short_hash(key)}"
-    return f"{asset_id}#{key}"
+    return f"#{key}"
 
 
 def unknown_columns_id(asset_id: str, view: str = "") -> str:

@@ -50,7 +50,8 @@ def _expressions(check: QualityCheck) -> Iterator[ParsedExpression]:
 def foreign_keys(declared: Declared) -> Iterator[tuple[str, ReferencedColumn]]:
     """Yields the name of each column that has a foreign key, with what it points to."""
     for column in declared.columns:
-        yield from ((column.name, key) for key in map(foreign_key, column.constraints) if key)
+        for key in filter(None, map(foreign_key, column.constraints)):
+            yield column.name, key
 
 
 def name_checked_columns(declarations: Sequence[NameDeclaration], steps: Sequence[StepToTrace]) -> None:

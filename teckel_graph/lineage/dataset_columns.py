@@ -1,9 +1,19 @@
 """A dataset's own columns, which gather what its declared tables, its writers and its readers say of each."""
 
-import json
 from collections.abc import Iterable, Sequence
+from typing import cast
 
-from teckel_graph.graph import COLUMN, DEPENDS_ON, ColumnReader, Graph, Node, Properties, column_id, owner_of
+from teckel_graph.graph import (
+    COLUMN,
+    DEPENDS_ON,
+    ColumnReader,
+    Graph,
+    Node,
+    Properties,
+    column_id,
+    declared_columns,
+    owner_of,
+)
 from teckel_graph.lineage.columns.dependence import Dependence, dependence_of
 from teckel_graph.lineage.columns.interface import AssetColumn
 from teckel_graph.lineage.upstream_columns import UpstreamColumns, readable_columns, stored_schema
@@ -16,7 +26,7 @@ class DatasetColumns:
     """
 
     def __init__(self, dataset: Node, nodes: Graph) -> None:
-        declared: list[Properties] = json.loads(dataset.properties.get("declaredColumns", "[]"))
+        declared = cast(list[Properties], declared_columns(dataset))
         self._declared = {column["name"].lower(): column for column in declared}
         schemas = [stored_schema(nodes[writer], nodes) for writer in sorted(dataset.targets(DEPENDS_ON))]
         self._writers = UpstreamColumns(schemas)

@@ -17,7 +17,7 @@ No pass feeds an earlier one, so a part of the graph can be inferred from the st
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 
 from teckel_graph.graph import (
@@ -69,9 +69,9 @@ def with_all_inferred(graph: Graph) -> Graph:
 def overlaid(graph: Graph, inferred: Graph) -> Graph:
     """Returns a traced graph with its inferred columns, as it stands in the store."""
     whole = inferred | graph
-    for id_ in inferred.keys() & graph.keys():
-        if graph[id_].label == inferred[id_].label:
-            whole[id_] = replace(graph[id_], edges=graph[id_].edges + inferred[id_].edges)
+    for id_, more in inferred.items():
+        if (node := graph.get(id_)) and node.label == more.label:
+            whole[id_] = Node(id_, node.label, node.properties, node.edges + more.edges)
     return whole
 
 
@@ -79,8 +79,8 @@ class _Inference:
     def __init__(self, graph: Graph, boundary: ColumnBoundary) -> None:
         self._graph, self._boundary = graph, boundary
         self._flow = NameFlow(graph, boundary.outputs)
-        nodes = boundary.outputs | graph
-        self._datasets = {id_: DatasetColumns(node, nodes) for id_, node in graph.items() if node.label == DATASET}
+        datasets = (node for node in graph.values() if node.label == DATASET)
+        self._datasets = {node.id: DatasetColumns(node, self._flow.nodes) for node in datasets}
         self._made: Graph = {}
         # By node, and then by target and kind of use: how it depends on that, and whether it requires that column.
         self._edges: dict[str, dict[tuple[str, str], tuple[Dependence, bool | None]]] = defaultdict(dict)
@@ -224,10 +224,10 @@ class _Inference:
 
     def _with_edges(self) -> Graph:
         for id_, edges in self._edges.items():
-            traced = {edge.key for edge in self._graph[id_].edges} if id_ in self._graph else set()
+            traced = {edge.key for edge in node.edges} if (node := self._graph.get(id_)) else ()
             for (target, use_kind), how in edges.items():
                 edge = Edge(USES if use_kind else DERIVED_FROM, target, COLUMN, _edge_properties(*how, False))
-                if edge.key not in traced:
+                if not traced or edge.key not in traced:
                     self._edges_of(id_).append(edge)
         return self._made
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from teckel_graph.graph import (
+    COLUMN,
     DATASET,
     DEPENDS_ON,
     DERIVED_FROM,
@@ -38,15 +39,21 @@ class NameSource(NamedTuple):
 
 
 class NameFlow:
-    """The places of a graph. `outside` holds the outputs that it reads and lacks, with their columns."""
+    """The places of a graph. `outside` holds the outputs that it reads and lacks, with their columns.
+
+    `nodes` holds both.
+    """
 
     def __init__(self, graph: Graph, outside: Graph) -> None:
-        self._nodes = outside | graph
+        self.nodes = outside | graph
         self.holders: set[str] = set()
         self._excepted: dict[str, frozenset[str]] = {}
         self._sources: dict[str, list[NameSource]] = defaultdict(list)
         self._readers: dict[str, list[str]] = defaultdict(list)
-        for node in self._nodes.values():
+        self._column_sources: dict[tuple[str, str], list[NameSource]] = {}
+        for node in self.nodes.values():
+            if node.label == COLUMN:
+                continue
             if node.label == UNKNOWN_COLUMNS and not is_source_group(node.id):
                 self._excepted[self.place_of(node.id)] = frozenset(node.properties["except"])
             elif node.label == DATASET or node.properties.get("type") == "input":
@@ -54,14 +61,14 @@ class NameFlow:
             if node.properties.get("type") in ("input", "output", "dataset"):
                 self.holders.add(node.id)
         for node in graph.values():
-            for place, source in self._ways_into(node):
+            for place, source in () if node.label == COLUMN else self._ways_into(node):
                 self._sources[place].append(source)
                 self._readers[source.place].append(place)
 
     def place_of(self, unknown_id: str) -> str:
         """Returns the place of an `UnknownColumns` node. An output has only one, so the two are one place."""
         owner = owner_of(unknown_id)
-        return owner if self._nodes[owner].properties["type"] == "output" else unknown_id
+        return owner if self.nodes[owner].properties["type"] == "output" else unknown_id
 
     def may_hold(self, place: str, key: str) -> bool:
         return place in self._excepted and key not in self._excepted[place]
@@ -72,13 +79,9 @@ class NameFlow:
 
     def sources(self, place: str, key: str) -> list[NameSource]:
         """Returns the places that this one may get a column from."""
-        node = self._nodes[place]
-        if node.properties.get("type") == "input" and (traced := self._nodes.get(column_id(place, key))):
-            return self._input_sources(node, traced)
-        sources = [source for source in self._sources.get(place, ()) if self.may_hold(source.place, key)]
-        if node.properties.get("type") in ("input", "dataset") or len(sources) <= self._sure_sources(node):
-            return sources
-        return [source._replace(sure=False) for source in sources]
+        if (sources := self._column_sources.get((place, key))) is None:  # each pass asks for the same ones
+            sources = self._column_sources[place, key] = self._find_sources(self.nodes[place], key)
+        return sources
 
     def by_name(self, node: Node) -> list[NameSource]:
         """Returns the places that the `byName` edges of a node lead to."""
@@ -98,6 +101,16 @@ class NameFlow:
                 pending.append(NameSource(place, through(way.dependence, dependence), way.sure and sure))
         return found
 
+    def _find_sources(self, node: Node, key: str) -> list[NameSource]:
+        kind = node.properties.get("type")
+        if kind == "input" and (traced := self.nodes.get(column_id(node.id, key))):
+            return self._input_sources(node, traced)
+        ways = self._sources.get(node.id, [])
+        sources = [source for source in ways if self.may_hold(source.place, key)]
+        if kind in ("input", "dataset") or len(sources) <= self._sure_sources(node):
+            return ways if len(ways) == len(sources) else sources
+        return [source._replace(sure=False) for source in sources]
+
     def _ways_into(self, node: Node) -> list[tuple[str, NameSource]]:
         if node.label == DATASET:
             return [(node.id, NameSource(writer)) for writer in node.targets(DEPENDS_ON)]
@@ -105,9 +118,9 @@ class NameFlow:
             # Pipelines that share an input each have an unknown node there, and all of those have the same edges.
             unknowns = list(node.targets(HAS_UNKNOWN_COLUMNS))
             ways = [(unknown, NameSource(node.id)) for unknown in unknowns]
-            sources = self._input_sources(node, self._nodes[unknowns[0]]) if unknowns else []
+            sources = self._input_sources(node, self.nodes[unknowns[0]]) if unknowns else []
             return ways + [(node.id, source) for source in sources]
-        if node.label == UNKNOWN_COLUMNS and self._nodes[owner_of(node.id)].properties["type"] != "input":
+        if node.label == UNKNOWN_COLUMNS and self.nodes[owner_of(node.id)].properties["type"] != "input":
             return [(self.place_of(node.id), source) for source in self.by_name(node)]
         return []
 
@@ -116,7 +129,7 @@ class NameFlow:
         datasets = asset.properties["datasets"]
         sources = [NameSource(dataset) for dataset in datasets]
         if by_name := self.by_name(column):
-            writers = {writer for dataset in datasets for writer in self._nodes[dataset].targets(DEPENDS_ON)}
+            writers = {writer for dataset in datasets for writer in self.nodes[dataset].targets(DEPENDS_ON)}
             sources += (source for source in by_name if source.place not in writers)
         return sources
 
@@ -131,7 +144,7 @@ class NameFlow:
         """
         if node.label != UNKNOWN_COLUMNS:
             return 1
-        step = self._nodes[owner_of(node.id)]
+        step = self.nodes[owner_of(node.id)]
         if step.properties.get("operation") == "union":
             is_lenient = definition_of(step).get("allowMissingColumns")
             return 1 if is_lenient else len(list(step.targets(DEPENDS_ON)))
@@ -157,12 +170,13 @@ def spread(
     {('a', 'ssn'): 'SSN', ('b', 'ssn'): 'SSN', ('c', 'ssn'): 'Ssn'}
     """
     found: Spellings = {}
-    pending = list(names)
+    pending = [((place, name.lower()), name) for place, name in names]
     while pending:
-        place, name = pending.pop()
-        column = place, name.lower()
+        column, name = pending.pop()
         name = fixed.get(column, name)
-        if column not in found or name < found[column]:
+        if (known := found.get(column)) is None or name < known:
             found[column] = name
-            pending += ((following, name) for following in onward(*column))
+            place, key = column
+            for following in onward(place, key):
+                pending.append(((following, key), name))
     return found

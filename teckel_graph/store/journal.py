@@ -3,6 +3,9 @@
 A write that fits in one commit is simply run. A heavier one is first saved whole, as the *journal*. Each later commit
 runs the next rows and counts them, under the writers' lock, so any writer can carry on where a killed one stopped.
 The last of them makes the revision, and the journal is then deleted.
+
+The rows of new pipelines touch nothing else, and may run twice. So a commit of a journal only counts them, after
+several transactions beside it have written them at the same time.
 """
 
 from __future__ import annotations
@@ -11,17 +14,20 @@ import json
 import uuid
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from itertools import accumulate, chain
+from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
+from typing import Any, Protocol
 
 from teckel_graph.store import cypher
 from teckel_graph.store.transaction import Transaction, WriteStatement
 
 UNFINISHED = "A write is unfinished, so the graph is partly old and partly new. If it died, any ingest finishes it."
-# A unit of weight takes about a kilobyte of the server's memory until its commit.
+WEIGHT_BYTES = 1_000  # about what a unit of weight takes of the server's memory until its commit
 COMMIT_WEIGHT = 100_000
 BATCH_ROWS = 20_000
 PIECE_BYTES = 4 << 20
+CREATE_PIPELINES = "store/create-pipelines"
+_PARTS_OF_A_COMMIT = 24
 # Each statement that writes records in rows, with one that undoes the same rows, whether they have run or not.
 _UNDO = {
     "store/append-link-changes": "store/undo-link-changes",
@@ -30,7 +36,15 @@ _UNDO = {
     "store/log-entries": "store/undo-log-entries",
 }
 
-SavePiece = Callable[[str, int, bytes], None]  # commits a piece of a journal, given the write's id and its number
+
+class SideWriter(Protocol):
+    """Commits in transactions of its own, while the writer's transaction holds the lock."""
+
+    def save_piece(self, write: str, number: int, piece: bytes) -> None:
+        """Commits a piece of the journal of a write."""
+
+    def create_pipelines(self, write: str, parts: Sequence[Sequence[Any]], weight: int) -> None:
+        """Commits each part of these rows, which have this weight in all."""
 
 
 class Journal:
@@ -39,6 +53,8 @@ class Journal:
     def __init__(self, id_: str, statements: Sequence[WriteStatement]) -> None:
         self.id, self.statements = id_, statements
         self.totals = [0, *accumulate(chain.from_iterable(statement.weights for statement in statements))]
+        firsts = pairwise([0, *accumulate(len(statement.rows) for statement in statements)])
+        self._ranges = [range(*ends) for ends in firsts]
 
     @property
     def rows(self) -> int:
@@ -50,21 +66,29 @@ class Journal:
         packed = b"".join(piece for (piece,) in transaction.run("store/journal", write=id_))
         return cls(id_, [WriteStatement(*fields) for fields in json.loads(zlib.decompress(packed))])
 
-    def save(self, transaction: Transaction, save_piece: SavePiece) -> None:
+    def save(self, transaction: Transaction, beside: SideWriter) -> None:
         """Saves the pieces in commits of their own, while `transaction` holds the lock. Its commit makes them count."""
         from pydantic_core import to_json  # several times as fast as `json`, and no reader needs to import it
 
         packed = zlib.compress(to_json(self.statements), level=1)
         for number, start in enumerate(range(0, len(packed), PIECE_BYTES)):
-            save_piece(self.id, number, packed[start : start + PIECE_BYTES])
+            beside.save_piece(self.id, number, packed[start : start + PIECE_BYTES])
         transaction.set_state({"unfinishedWrite": self.id, "writtenRows": 0})
+
+    def end_of(self, start: int, weight: int) -> int:
+        """The end of the rows from `start` that weigh no more than this. It takes at least one, if there is one."""
+        fitting = bisect_right(self.totals, self.totals[start] + weight) - 1
+        return min(max(fitting, start + 1), self.rows)
+
+    def new_pipelines(self, start: int) -> range:
+        """The rows of the next statement that creates pipelines, unless they all come before `start`."""
+        pairs = zip(self.statements, self._ranges, strict=True)
+        found = (rows for statement, rows in pairs if statement.name == CREATE_PIPELINES and start < rows.stop)
+        return next(found, range(self.rows, self.rows))
 
     def run(self, transaction: Transaction, start: int, end: int) -> None:
         """Runs these rows. The statements that have no rows go with the last row, so they are committed together."""
-        first = 0
-        for statement in self.statements:
-            rows = statement.rows[max(start - first, 0) : max(end - first, 0)]
-            first += len(statement.rows)
+        for statement, rows in self.between(start, end):
             for offset in range(0, len(rows), BATCH_ROWS):
                 _run(transaction, statement, rows=rows[offset : offset + BATCH_ROWS])
         if end == self.rows:
@@ -72,12 +96,20 @@ class Journal:
                 if not statement.rows:
                     _run(transaction, statement)
 
+    def between(self, start: int, end: int) -> list[tuple[WriteStatement, Sequence[Any]]]:
+        """The statements that have any of these rows, each with its share."""
+        shares = (
+            (statement, statement.rows[max(start - own.start, 0) : max(end - own.start, 0)])
+            for statement, own in zip(self.statements, self._ranges, strict=True)
+        )
+        return [(statement, rows) for statement, rows in shares if rows]
+
 
 class Commits:
     """The commits of one writer. They start at `COMMIT_WEIGHT`, and get lighter if the server refuses one."""
 
-    def __init__(self, save_piece: SavePiece) -> None:
-        self._save_piece = save_piece
+    def __init__(self, beside: SideWriter) -> None:
+        self._beside = beside
         self._most_weight = COMMIT_WEIGHT
         self._halved_weight: int | None = None  # half of the commit under way, if that can be split
         self._journal: Journal | None = None
@@ -85,17 +117,22 @@ class Commits:
     def begin(self, transaction: Transaction) -> None:
         """Runs the statements that a transaction has planned, or saves them if they are too heavy for it."""
         journal = Journal(uuid.uuid4().hex, transaction.statements)
-        if self._end_of_commit(journal, 0) == journal.rows:
-            self._run(transaction, journal, 0)
+        if journal.end_of(0, self._most_weight) == journal.rows:
+            self._run(transaction, journal, 0, journal.rows)
         else:
-            journal.save(transaction, self._save_piece)
+            journal.save(transaction, self._beside)
             self._journal = journal
 
     def advance(self, transaction: Transaction) -> None:
         """Runs the next rows of the store's unfinished write, whichever writer began it."""
         if self._journal is None or self._journal.id != transaction.state["unfinishedWrite"]:
             self._journal = Journal.load(transaction)
-        self._run(transaction, self._journal, transaction.state["writtenRows"] or 0)
+        journal, start = self._journal, transaction.state["writtenRows"] or 0
+        end, pipelines = journal.end_of(start, self._most_weight), journal.new_pipelines(start)
+        if start in pipelines:
+            self._run(transaction, journal, start, min(end, pipelines.stop), is_beside=True)
+        else:
+            self._run(transaction, journal, start, min(end, pipelines.start))
 
     def committed(self) -> None:
         self._halved_weight = None
@@ -107,19 +144,25 @@ class Commits:
         self._most_weight, self._halved_weight = self._halved_weight, None
         return True
 
-    def _run(self, transaction: Transaction, journal: Journal, start: int) -> None:
-        end = self._end_of_commit(journal, start)
+    def _run(self, transaction: Transaction, journal: Journal, start: int, end: int, is_beside: bool = False) -> None:
+        weight = journal.totals[end] - journal.totals[start]
         if end - start > 1:
-            self._halved_weight = (journal.totals[end] - journal.totals[start]) // 2
-        journal.run(transaction, start, end)
+            self._halved_weight = weight // 2
+        if is_beside:
+            self._beside.create_pipelines(journal.id, self._parts(journal, start, end), weight)
+        journal.run(transaction, end if is_beside else start, end)
         if end < journal.rows:
             transaction.set_state({"writtenRows": end})
         elif transaction.state.get("unfinishedWrite"):
             transaction.set_state({"unfinishedWrite": None, "writtenRows": None})
 
-    def _end_of_commit(self, journal: Journal, start: int) -> int:
-        fitting = bisect_right(journal.totals, journal.totals[start] + self._most_weight) - 1
-        return min(max(fitting, start + 1), journal.rows)
+    def _parts(self, journal: Journal, start: int, end: int) -> list[Sequence[Any]]:
+        parts: list[Sequence[Any]] = []
+        while start < end:
+            stop = min(journal.end_of(start, self._most_weight // _PARTS_OF_A_COMMIT), end)
+            parts += (rows for _, rows in journal.between(start, stop))
+            start = stop
+        return parts
 
 
 def delete_old_piece(transaction: Transaction) -> bool:
@@ -137,4 +180,5 @@ def undo_records(transaction: Transaction) -> None:
 
 
 def _run(transaction: Transaction, statement: WriteStatement, **rows: object) -> None:
-    list(transaction.stream(cypher.text(statement.name, **statement.slots), **statement.parameters, **rows))
+    write = {"write": transaction.state.get("unfinishedWrite") or ""} if statement.name == CREATE_PIPELINES else {}
+    list(transaction.stream(cypher.text(statement.name, **statement.slots), **statement.parameters, **write, **rows))

@@ -1,7 +1,8 @@
 """Turns a delta into statements, which write only what differs.
 
 A reader may come between any two rows of a large write. So all that is new comes before anything goes, and a node
-that both graphs have keeps the tags that it has in both.
+that both graphs have keeps the tags that it has in both. The edges that say whose a node is come before those that
+lead a search to it, and go after them.
 """
 
 from __future__ import annotations
@@ -10,43 +11,35 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from teckel_graph.graph import (
-    ASSET,
-    ASSET_LABELS,
-    COLUMN_LABELS,
-    DECLARES,
-    DECLARES_CHECK,
-    HAS_COLUMN,
-    HAS_UNKNOWN_COLUMNS,
-    MAY_HAVE_COLUMN,
-    PIPELINE,
-    Edge,
-    Node,
-)
+from teckel_graph.graph import ASSET, ASSET_LABELS, COLUMN_LABELS, DECLARES, OWNING_EDGE_TYPES, PIPELINE, Edge, Node
 from teckel_graph.graph.delta import Delta
 from teckel_graph.graph.properties import differences
-from teckel_graph.store.captions import CAPTION, caption
+from teckel_graph.store.journal import CREATE_PIPELINES
+from teckel_graph.store.new_pipelines import NewPipelines
+from teckel_graph.store.node_rows import labels_of, row_of
 from teckel_graph.store.transaction import Transaction, weight_of
 
-# These edges say whose a node is. They come before the edges that lead a search to it, and go after them.
-_OWNING_EDGES = (DECLARES, DECLARES_CHECK, HAS_COLUMN, MAY_HAVE_COLUMN, HAS_UNKNOWN_COLUMNS)
 _EDGES_IN_A_ROW = 500
 
 _RowsByLabels = dict[str, list[Any]]
 
 
 def apply(transaction: Transaction, delta: Delta) -> None:
-    added, removed = [delta.after[id_] for id_ in delta.added], [delta.before[id_] for id_ in delta.removed]
+    added = NewPipelines({id_: delta.after[id_] for id_ in delta.added})
+    removed = [delta.before[id_] for id_ in delta.removed]
     nodes, edges = _NodeUpdates(), _EdgeChanges()
-    for node in added:
+    for node in added.other_nodes:
         edges.add(node, [], node.edges)
+    for node, edge in added.other_edges:
+        edges.add_new(node, edge)
     for id_ in delta.changed:
         nodes.add(delta.before[id_], delta.after[id_])
         edges.add(delta.after[id_], *delta.edge_changes(id_))
 
     # An asset may come to show another node for one of its columns. So columns gain first of all, and lose last.
     _write(transaction, "store/update-nodes", nodes.gaining_columns)
-    _create_nodes(transaction, added)
+    _create_nodes(transaction, added.other_nodes)
+    transaction.write_rows(CREATE_PIPELINES, added.rows, added.weights)
     edges.create(transaction)
     _write(transaction, "store/update-nodes", nodes.others)
     _write(transaction, "store/relabel-assets", nodes.relabelled)
@@ -61,21 +54,20 @@ def apply(transaction: Transaction, delta: Delta) -> None:
 def _create_nodes(transaction: Transaction, nodes: list[Node]) -> None:
     rows: _RowsByLabels = defaultdict(list)
     for node in sorted(nodes, key=_depth, reverse=True):
-        labels = f"{ASSET}:{ASSET_LABELS[node.properties['type']]}" if node.label == ASSET else node.label
-        rows[labels].append(_row(node, node.properties))
+        rows[labels_of(node)].append(row_of(node))
     _write(transaction, "store/create-nodes", rows)
 
 
 def _unlink_nodes(transaction: Transaction, nodes: list[Node]) -> None:
     for label, own in _by_label(nodes).items():
-        counts = {node.id: count for node in own if (count := sum(e.type not in _OWNING_EDGES for e in node.edges))}
+        counts = {node.id: count for node in own if (count := sum(e.type not in OWNING_EDGE_TYPES for e in node.edges))}
         slots = {"labels": label}
-        transaction.write_rows("store/unlink-nodes", list(counts), list(counts.values()), slots, kept=_OWNING_EDGES)
+        transaction.write_rows("store/unlink-nodes", list(counts), list(counts.values()), slots, kept=OWNING_EDGE_TYPES)
 
 
 def _delete_nodes(transaction: Transaction, nodes: list[Node]) -> None:
     for label, own in _by_label(nodes).items():
-        weights = [weight_of(node.properties) + sum(e.type in _OWNING_EDGES for e in node.edges) for node in own]
+        weights = [weight_of(node.properties) + sum(e.type in OWNING_EDGE_TYPES for e in node.edges) for node in own]
         transaction.write_rows("store/delete-nodes", [node.id for node in own], weights, {"labels": label})
 
 
@@ -89,10 +81,6 @@ def _by_label(nodes: list[Node]) -> dict[str, list[Node]]:
 def _depth(node: Node) -> int:
     """A pipeline owns assets, which own columns. A node is made after those that it owns, and deleted before them."""
     return 0 if node.label == PIPELINE else 2 if node.label in COLUMN_LABELS else 1
-
-
-def _row(node: Node, properties: Mapping[str, Any]) -> dict[str, Any]:
-    return {"id": node.id, CAPTION: caption(node.id, node.label, node.properties["name"]), **properties}
 
 
 def _write(transaction: Transaction, name: str, rows_by_labels: _RowsByLabels) -> None:
@@ -117,7 +105,7 @@ class _NodeUpdates:
             updates = [(self.others, old.properties, new.properties)]
         for rows, before, after in updates:
             if changes := {key: value for key, (_, value) in differences(before, after).items()}:
-                rows[new.label].append(_row(new, changes))
+                rows[new.label].append(row_of(new, changes))
         if new.label == ASSET and old.properties.get("type") != new.properties["type"]:
             self.relabelled[ASSET_LABELS[new.properties["type"]]].append(new.id)
 
@@ -151,12 +139,15 @@ class _EdgeChanges:
                 del lost_keys[edge.key]
                 self.updated[node.label].append([node.id, *edge.key, edge.properties])
             else:
-                self._new[node.label, edge.type, edge.target_label].add(node.id, edge)
+                self.add_new(node, edge)
         for key in lost_keys:
-            (self.lost_owning if key[0] in _OWNING_EDGES else self.lost)[node.label].append([node.id, *key])
+            (self.lost_owning if key[0] in OWNING_EDGE_TYPES else self.lost)[node.label].append([node.id, *key])
+
+    def add_new(self, node: Node, edge: Edge) -> None:
+        self._new[node.label, edge.type, edge.target_label].add(node.id, edge)
 
     def create(self, transaction: Transaction) -> None:
-        for from_label, edge_type, to_label in sorted(self._new, key=lambda kind: kind[1] not in _OWNING_EDGES):
+        for from_label, edge_type, to_label in sorted(self._new, key=lambda kind: kind[1] not in OWNING_EDGE_TYPES):
             slots = {"from_label": from_label, "edge_type": edge_type, "to_label": to_label}
             self._new[from_label, edge_type, to_label].write(transaction, slots)
 

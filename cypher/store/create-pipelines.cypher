@@ -1,0 +1,25 @@
+// Creates new pipelines, each with its own nodes and the edges among them. An edge names its ends by their positions,
+// with the pipeline first, so no index is searched.
+// A row may be run twice, or by a writer that has lost the lock. So it does nothing if its pipeline is there, or if
+// the store has gone on to another write.
+MATCH (store:TeckelStore {id: 'store'})
+WHERE coalesce(store.unfinishedWrite, '') = $write
+UNWIND $rows AS row
+MERGE (pipeline:Pipeline {id: row.pipeline.id})
+WITH row, pipeline
+WHERE pipeline.name IS NULL
+SET pipeline = row.pipeline
+WITH row, pipeline
+CALL (row) {
+  UNWIND row.nodes AS alike
+  UNWIND alike.rows AS properties
+  CREATE (node:$(alike.labels))
+  SET node = properties
+  RETURN collect(node) AS created
+}
+WITH row, [pipeline] + created AS nodes
+UNWIND row.edges AS alike
+UNWIND alike[2] AS ends
+WITH nodes[ends[0]] AS from, nodes[ends[1]] AS to, alike[0] AS type, alike[1] AS properties
+CREATE (from)-[edge:$(type)]->(to)
+SET edge = properties
