@@ -64,7 +64,7 @@ def column_impacts(connection: Connection, size: int) -> Iterator[Figure]:
             ours, bare = medians(
                 lambda: teckel_graph.impact(id_, **options),
                 lambda: list(session.run(query, id=id_, column=column)),
-                repeats=7,
+                repeats=15,
                 warm_ups=5,
             )
             subject = f"A column's {'values' if values_only else 'impact'} {direction} ({nodes:,} nodes)"

@@ -1,6 +1,8 @@
 // The steps that read one of these assets, and take a name for an alias of their own though the asset may have it.
-UNWIND $ids AS id
-MATCH (:Asset {id: id})<-[:DEPENDS_ON]-(step:Transformation)
-WHERE toLower($column) IN step.trustedAliases
-RETURN DISTINCT step.id AS step
+// Few steps have such an alias, so the search starts from them.
+MATCH (step:Asset)
+WHERE step.trustedAliases IS NOT NULL AND toLower($column) IN step.trustedAliases
+WITH DISTINCT step
+WHERE any(id IN [(step)-[:DEPENDS_ON]->(read) | read.id] WHERE id IN $ids)
+RETURN step.id AS step
 ORDER BY step

@@ -15,6 +15,7 @@ CREATE INDEX teckel_pipeline_namespace IF NOT EXISTS FOR (n:Pipeline) ON (n.name
 CREATE INDEX teckel_pipeline_source IF NOT EXISTS FOR (n:Pipeline) ON (n.source);
 CREATE INDEX teckel_pipeline_gaps IF NOT EXISTS FOR (n:Pipeline) ON (n.hasGaps);
 CREATE INDEX teckel_asset_unlocated IF NOT EXISTS FOR (n:Asset) ON (n.unlocated);
+CREATE INDEX teckel_asset_aliases IF NOT EXISTS FOR (n:Asset) ON (n.trustedAliases);
 CREATE INDEX teckel_exposure_consumer IF NOT EXISTS FOR (n:Exposure) ON (n.consumer);
 CREATE INDEX teckel_dataset_match_key IF NOT EXISTS FOR (n:Dataset) ON (n.matchKey);
 CREATE INDEX teckel_declaration_file IF NOT EXISTS FOR (n:TeckelDeclaration) ON (n.file);

@@ -76,7 +76,10 @@ def impact(
                 answer["order"] = _run_order(queries, answer)
             return answer
 
-        return answer_at(workspace, at, ask, first=lambda queries: stored.first_questions(queries, target))
+        def first(queries: GraphQueries) -> None:
+            stored.first_questions(queries, target, column, upstream, values_only)
+
+        return answer_at(workspace, at, ask, first)
 
 
 def _run_order(queries: GraphQueries, answer: Impact) -> list[list[str]]:

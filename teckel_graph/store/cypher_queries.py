@@ -66,8 +66,10 @@ class CypherQueries(GraphQueries):
         self._transaction, self._run = transaction, transaction.run
         self._view = StoreView(transaction)
 
-    def at_once(self, questions: Callable[[GraphQueries], _Result]) -> _Result:
-        self._transaction.read_ahead(reads_of(questions))
+    def at_once(
+        self, questions: Callable[[GraphQueries], _Result], likely: Callable[[GraphQueries], object] | None = None
+    ) -> _Result:
+        self._transaction.read_ahead(reads_of(questions) + (reads_of(likely) if likely else []))
         return questions(self)
 
     def graph(self, ids: Collection[str], extent: Extent = Extent.UPSTREAM) -> GraphLookup:
@@ -149,7 +151,7 @@ class CypherQueries(GraphQueries):
         return [row["step"] for row in self._run("store/alias-readers", ids=ids, column=column)]
 
     def consumers(self, exposures: Collection[str]) -> list[Consumer]:
-        return [cast(Consumer, dict(row)) for row in self._run("store/consumers", ids=list(exposures))]
+        return [cast(Consumer, dict(row)) for row in self._run("store/consumers", ids=sorted(exposures))]
 
     def by_owner(self, ids: Collection[str]) -> list[Owned]:
         return [cast(Owned, dict(row)) for row in self._run("store/owners-of", ids=list(ids))]
@@ -214,7 +216,7 @@ class CypherQueries(GraphQueries):
         return [PipelineGaps(**row) for row in self._run("store/pipeline-gaps")]
 
     def nested_datasets(self, datasets: Sequence[str]) -> list[NestedDataset]:
-        folders = [[dataset, folders_around(dataset)] for dataset in datasets]
+        folders = [[dataset, folders_around(dataset)] for dataset in sorted(datasets)]
         return [NestedDataset(**row) for row in self._run("store/nested-datasets", rows=folders)]
 
     def match_candidates(self, keys: Collection[str]) -> list[MatchCandidate]:
@@ -225,7 +227,10 @@ class CypherQueries(GraphQueries):
 
 
 def _reached(rows: Iterable[Any]) -> list[Reached]:
-    return [
-        {"id": id_, "name": name, "type": kind, "depth": depth, "pipelines": sorted(held), "tags": tags, "owner": owner}
-        for id_, name, kind, depth, held, tags, owner in rows
-    ]
+    nodes: list[Reached] = []
+    for id_, name, kind, depth, held, tags, owner in rows:
+        held.sort()
+        nodes.append(
+            {"id": id_, "name": name, "type": kind, "depth": depth, "pipelines": held, "tags": tags, "owner": owner}
+        )
+    return nodes

@@ -34,6 +34,12 @@ def find_gaps(
     ]
 
 
+def dataset_questions(queries: GraphQueries, datasets: Collection[str]) -> None:
+    """Asks what `find_gaps` asks about these datasets."""
+    queries.nested_datasets(list(datasets))
+    list(possible_match_gaps(queries, (), datasets, upstream=False))
+
+
 def unfinished_write_gaps(queries: GraphQueries) -> list[Gap]:
     """The one gap that every answer may have, while the store is between two commits of a write."""
     if (revision := queries.unfinished_revision()) is None:

@@ -7,14 +7,14 @@ from datetime import timedelta
 from teckel_graph.questions.checks import checks_on
 from teckel_graph.questions.reach import PathEnd, beyond, own_nodes, path_between
 from teckel_graph.results import Consumer, Gap, Impact, ListedCheck, Owned, Reached, Route
-from teckel_graph.store.column_impact import check_column, follow_column
+from teckel_graph.store.column_impact import check_column, follow_column, search_column
 from teckel_graph.store.gaps import find_gaps
 from teckel_graph.store.lookups import describe
 from teckel_graph.store.queries import Extent, GraphQueries
 from teckel_graph.store.targets import FoundTarget
 
 
-def first_questions(queries: GraphQueries, target: str) -> None:
+def first_questions(queries: GraphQueries, target: str, column: str | None, upstream: bool, values_only: bool) -> None:
     """Asks what every impact asks, whatever its target turns out to be. A store answers all of it at once."""
     queries.existing([target])
     queries.named(target)
@@ -23,6 +23,8 @@ def first_questions(queries: GraphQueries, target: str) -> None:
     queries.unresolved()
     queries.unlocated()
     queries.pipeline_gaps()
+    if column is not None and "://" in target:  # that is most likely an id already
+        search_column(queries, target, column, upstream, values_only)
 
 
 def impact(

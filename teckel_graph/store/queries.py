@@ -106,10 +106,13 @@ class MatchCandidate(NamedTuple):
 class GraphQueries(Protocol):
     """What the reading commands ask of the store. An id must exist, unless a method is there to find that out."""
 
-    def at_once(self, questions: Callable[[GraphQueries], _Result]) -> _Result:
+    def at_once(
+        self, questions: Callable[[GraphQueries], _Result], likely: Callable[[GraphQueries], object] | None = None
+    ) -> _Result:
         """The result of `questions`, of which none needs another's answer, so that a store takes one round trip.
 
-        To learn its queries, `questions` may first be run on an empty store.
+        To learn its queries, `questions` may first be run on an empty store. So may `likely`, a guess at what comes
+        next. If the guess is right, that takes no round trip of its own.
         """
         return questions(self)
 

@@ -41,17 +41,13 @@ class QuickRead(Transaction):
         self._is_checked = False
 
     def read_ahead(self, reads: Sequence[ReadQuery]) -> None:
-        reads = [read for read in reads if self._rows_of(read) is None]
-        *results, [[marks]], states = self._together([*reads, _MARKS, _STATE])
-        if marks or _state_in(states) != self.state:
-            raise StoreNotAtRest
-        self._known += zip(reads, results, strict=True)
-        self._is_checked = True
+        if reads := [read for read in reads if self._rows_of(read) is None]:
+            self._read_and_check(reads)
 
     def require_unchanged(self) -> None:
         """Raises `StoreNotAtRest` unless all that has been read is of one revision."""
         if not self._is_checked:
-            self.read_ahead([])
+            self._read_and_check([])
 
     def values(self, read: ReadQuery) -> Sequence[Sequence[Any]]:
         rows = self._rows_of(read)
@@ -67,6 +63,13 @@ class QuickRead(Transaction):
         self._is_checked = False
         left = None if self._deadline is None else max(self._deadline - time.monotonic(), _SHORTEST_TIMEOUT)
         return self._session.run(Query(cast(Any, query), timeout=left), parameters)
+
+    def _read_and_check(self, reads: Sequence[ReadQuery]) -> None:
+        *results, [[marks]], states = self._together([*reads, _MARKS, _STATE])
+        if marks or _state_in(states) != self.state:
+            raise StoreNotAtRest
+        self._known += zip(reads, results, strict=True)
+        self._is_checked = True
 
     def _rows_of(self, read: ReadQuery) -> list[list[Any]] | None:
         return next((rows for known, rows in self._known if known == read), None)

@@ -18,6 +18,7 @@ from teckel_graph.store.graph_reader import graph_of, read_nodes, read_region
 from teckel_graph.traversal.lookup import GraphLookup, MemoryGraph, Place
 
 _LABELS = tuple(label for label in LABELS if label != PIPELINE)
+_NO_CHECKS: list[str] = []  # most nodes have none, and share this list
 
 
 @dataclass(slots=True)
@@ -86,12 +87,12 @@ class StoreView(GraphLookup):
     def checks(self, ids: Collection[str]) -> dict[str, list[str]]:
         stored = self._stored
         if unseen := [id_ for id_ in ids if id_ not in stored.checks]:
-            stored.checks.update({id_: [] for id_ in unseen})
+            stored.checks.update(dict.fromkeys(unseen, _NO_CHECKS))
             for checked, row, places in self.transaction.run("store/view-checks", ids=unseen):
                 [check] = with_sorted_edges(graph_of([row])).values()
                 stored.nodes[check.id], stored.places[check.id] = check, [Place(*place) for place in places]
                 for id_ in checked:
-                    stored.checks[id_].append(check.id)
+                    stored.checks[id_] = [*stored.checks[id_], check.id]
         if not self._hidden:  # an impact asks this of all that it reaches
             return {id_: stored.checks[id_] for id_ in ids}
         return self._overlaid(stored.checks, self._in_memory.checks(ids))

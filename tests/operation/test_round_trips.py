@@ -1,7 +1,7 @@
 import pytest
 
 import teckel_graph
-from teckel_graph.store import impact
+from teckel_graph.store import column_impact, impact
 from tests.quality.support import check, suite
 from tests.support.neo4j import run
 from tests.support.pipelines import copy, exposure, keep, pipeline, reads, save, select, writes
@@ -44,7 +44,8 @@ def test_a_small_impact_takes_five_round_trips_with_the_login(empty_neo4j):
             ("raw", {}, 5),
             ("s3://lake/raw", {"depth": 3}, 5),
             ("s3://lake/t", {"upstream": True}, 5),
-            ("raw", {"column": "x"}, 6),
+            ("raw", {"column": "x"}, 5),
+            ("s3://lake/raw", {"column": "x", "values_only": True}, 4),
         ]:
             proxy.reset()
             with teckel_graph.open_store(f"bolt://127.0.0.1:{proxy.port}", password=empty_neo4j.password) as store:
@@ -52,17 +53,19 @@ def test_a_small_impact_takes_five_round_trips_with_the_login(empty_neo4j):
             assert proxy.round_trips <= most, (target, options)
 
 
-@pytest.mark.parametrize("column", [None, "x"])
-def test_an_impact_that_a_commit_overlaps_is_asked_again(empty_neo4j, monkeypatch, column):
+@pytest.mark.parametrize(
+    ("column", "module", "after_the_search"), [(None, impact, "find_gaps"), ("x", column_impact, "checks_on_column")]
+)
+def test_an_impact_that_a_commit_overlaps_is_asked_again(empty_neo4j, monkeypatch, column, module, after_the_search):
     teckel_graph.ingest(save("p.yaml", copy("p", "/a", "/b")))
-    pending, find_gaps = [save("q.yaml", copy("q", "/b", "/c"))], impact.find_gaps
+    pending, original = [save("q.yaml", copy("q", "/b", "/c"))], getattr(module, after_the_search)
 
     def commit_meanwhile(*arguments):
         while pending:
             teckel_graph.ingest(pending.pop())
-        return find_gaps(*arguments)
+        return original(*arguments)
 
-    monkeypatch.setattr(impact, "find_gaps", commit_meanwhile)
+    monkeypatch.setattr(module, after_the_search, commit_meanwhile)
     assert teckel_graph.impact("p_in", column=column)["nodes"][-1]["id"] == "file:///c"
 
 
