@@ -249,6 +249,15 @@ def declared_columns(dataset: Node) -> list[dict[str, Any]]:
     return list(json.loads(dataset.properties.get("declaredColumns", "[]")))
 
 
+def assets_behind(graph: Graph, ids: Iterable[str]) -> list[str]:
+    """These nodes, with each dataset's writers in its place. An input's columns are linked to theirs."""
+    found: list[str] = []
+    for id_ in ids:
+        node = graph.get(id_)
+        found += node.targets(DEPENDS_ON) if node and node.label == DATASET else [id_]
+    return found
+
+
 def definition_of(node: Node) -> dict[str, Any]:
     """The decoded `definition` of a step or a check."""
     return dict(json.loads(node.properties["definition"]))

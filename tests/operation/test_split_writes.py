@@ -1,5 +1,6 @@
 """Writes that take several commits: what readers see between two, and what a kill or a refusal leaves."""
 
+import gc
 import itertools
 import os
 import random
@@ -165,6 +166,18 @@ def test_a_killed_write_is_told_of_and_any_writer_finishes_it(empty_neo4j, after
     assert run(empty_neo4j, "MATCH (piece:TeckelJournal) RETURN piece") == []
     assert (teckel_graph.verify()["ok"], teckel_graph.impact("/b")["gaps"]) == (True, [])
     assert [(entry["revision"], entry["added"]) for entry in teckel_graph.history("/c")["entries"]] == [(2, ["pii"])]
+
+
+def test_a_journal_is_freed_without_the_garbage_collector(empty_neo4j, after_commits):
+    """The command line seldom collects, and a large ingest would else keep the journal of each batch."""
+    after_commits(5)
+    gc.collect()
+    gc.disable()
+    try:
+        teckel_graph.ingest(save("p.yaml", copy("p", "/a", "/b")))
+        assert [found for found in gc.get_objects() if type(found) is journal.Journal] == []
+    finally:
+        gc.enable()
 
 
 def test_refused_commits_are_halved(empty_neo4j, monkeypatch):

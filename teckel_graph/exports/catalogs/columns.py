@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from teckel_graph.graph import ASSET, DATASET, DEPENDS_ON, Graph, Node, declared_columns
+from teckel_graph.graph import ASSET, DATASET, DEPENDS_ON, Graph, Node, assets_behind, declared_columns
 from teckel_graph.traversal.column_edges import AssetLineage, SourceColumn
 from teckel_graph.traversal.schemas import UNKNOWN, column_names, unknown_columns_of
 from teckel_graph.traversal.search import search
@@ -68,8 +68,7 @@ class _ColumnLister:
             self.columns[dataset.id][name.lower()] = column
 
     def add_known(self, asset: Node) -> None:
-        # The store links an input's columns past its datasets, to those of their writers.
-        reads = {id_ for read in asset.targets(DEPENDS_ON) for id_ in self._assets_behind(read)}
+        reads = set(assets_behind(self._graph, asset.targets(DEPENDS_ON)))
         lineage = self._lineages[asset.id] = AssetLineage(self._graph, asset.id, reads)
         sources = lineage.columns()
         for id_, name in column_names(self._graph, asset).items():
@@ -105,10 +104,6 @@ class _ColumnLister:
                     found.add(id_)
         return sorted(search(found, readers.__getitem__))
 
-    def _assets_behind(self, id_: str) -> list[str]:
-        node = self._graph[id_]
-        return list(node.targets(DEPENDS_ON)) if node.label == DATASET else [id_]
-
     def _add(
         self,
         asset: Node,
@@ -131,7 +126,7 @@ class _ColumnLister:
             if asset.properties["type"] == "output":
                 listed_on(dataset).sources.add(_copy_of(asset.id, name))
             else:
-                writers = self._assets_behind(dataset)
+                writers = assets_behind(self._graph, [dataset])
                 listed_on(dataset).sources.update(source for source in sources if source.asset in writers)
                 own.sources.add(_copy_of(dataset, name))
 

@@ -21,6 +21,7 @@ from teckel_graph.graph import (
     Edge,
     Node,
     all_tags,
+    assets_behind,
     is_source_group,
     owner_of,
 )
@@ -130,8 +131,7 @@ class _ColumnResolver:
             self.resolved[asset.id].columns += _on_other_sides(by_node, held)
 
     def _link_asset(self, asset: Node) -> None:
-        # The store links an input's columns past its datasets, to those of their writers.
-        parents = [id_ for read in asset.targets(DEPENDS_ON) for id_ in self._assets_behind(read)]
+        parents = assets_behind(self._nodes, asset.targets(DEPENDS_ON))
         for node in (*self._held[asset.id], *self._groups[asset.id]):
             for key, column in self._resolved_columns[asset.id][node.id].items():
                 if owner_of(node.id) == asset.id:
@@ -170,10 +170,6 @@ class _ColumnResolver:
         for asset in assets:
             if by_name := self._resolved_columns.get(asset, {}).get(node):
                 yield by_name
-
-    def _assets_behind(self, id_: str) -> Iterable[str]:
-        node = self._nodes.get(id_)
-        return node.targets(DEPENDS_ON) if node and node.label == DATASET else [id_]
 
     def _add_dataset_columns(self, assets: list[Node], declared: Mapping[str, list[ShownColumn]]) -> None:
         """Gives a dataset each column once as it is written, and once as it is read.
