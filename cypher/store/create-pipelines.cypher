@@ -1,13 +1,13 @@
 // Creates new pipelines, each with its own nodes and the edges among them. An edge names its ends by their positions,
 // with the pipeline first, so no index is searched.
-// A row may be run twice, or by a writer that has lost the lock. So it does nothing if its pipeline is there, or if
-// the store has gone on to another write.
+// A row of a journal may be run twice, or by a writer that has lost the lock. So it does nothing if its pipeline is
+// there, or if the store has gone on to another write. $write is the journal's id, and empty if there is no journal.
 MATCH (store:TeckelStore {id: 'store'})
 WHERE coalesce(store.unfinishedWrite, '') = $write
 UNWIND $rows AS row
 MERGE (pipeline:Pipeline {id: row.pipeline.id})
 WITH row, pipeline
-WHERE pipeline.name IS NULL
+WHERE pipeline.name IS NULL OR $write = ''
 SET pipeline = row.pipeline
 WITH row, pipeline
 CALL (row) {

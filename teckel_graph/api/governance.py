@@ -111,9 +111,9 @@ def review_files(
     work: Callable[[Transaction, Proposal], _Result],
 ) -> _Result:
     """Runs `work` on what `ingest` would commit."""
-    from teckel_graph.sync.ingest import parse_ahead
     from teckel_graph.sync.input_files import Permissions
     from teckel_graph.sync.proposal import propose, without_relinking
+    from teckel_graph.sync.stale_files import parse_ahead
 
     input_files.require_files()
     parse_ahead(workspace.database, input_files, lambda *_: None)

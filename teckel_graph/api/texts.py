@@ -20,6 +20,7 @@ from teckel_graph.review.results import Diff
 from teckel_graph.store import records
 from teckel_graph.sync import ingest
 from teckel_graph.sync.input_files import InputFiles, Permissions
+from teckel_graph.sync.messages import messages
 
 EVENT_SOURCE = "openlineage"
 _EVENT_FILE = "posted.jsonl"
@@ -49,7 +50,7 @@ def checked_event(body: bytes, *, store: Store) -> PostedEvent:
         parsed = _as_file(workspace, line, EVENT_SOURCE, _EVENT_FILE).parsed(_EVENT_FILE)
     if has_errors(parsed.diagnostics) or not parsed.pipelines:
         raise InvalidInput(parsed.diagnostics)
-    return PostedEvent(parsed.pipelines, ingest.messages(parsed.diagnostics), len(line))
+    return PostedEvent(parsed.pipelines, messages(parsed.diagnostics), len(line))
 
 
 def ingest_events(events: Sequence[PostedEvent], *, store: Store) -> Written:

@@ -28,21 +28,22 @@ def ingest(
 
     An invalid file raises `InvalidInput` and nothing is written, or with `keep_going` is listed under `failed`.
     """
-    from teckel_graph.sync import ingest as writes
+    from teckel_graph.sync import ingest as ingesting
     from teckel_graph.sync.input_files import Permissions
 
     permissions = Permissions(prune, yes, adopt, force, keep_going, allow_untag)
     with using(store) as workspace:
         input_files = workspace.input_files(paths, files, prune)
         input_files.require_files()
-        return writes.ingest(workspace.database, input_files, permissions, lock_timeout, progress or (lambda *_: None))
+        progress = progress or (lambda *_: None)
+        return ingesting.ingest(workspace.database, input_files, permissions, lock_timeout, progress)
 
 
 def validate(paths: Paths, *, store: Store | None = None, **files: Unpack[FileOptions]) -> Validation:
     """Checks files with no database. `store` gives only the settings."""
     from teckel_graph.store.database import Transaction
-    from teckel_graph.sync.ingest import messages
     from teckel_graph.sync.input_files import Permissions
+    from teckel_graph.sync.messages import messages
     from teckel_graph.sync.proposal import propose
 
     with using(store) as workspace:
@@ -65,7 +66,7 @@ def remove(
     lock_timeout: float = LOCK_TIMEOUT,
 ) -> Written:
     """Deletes pipelines by id: all of them, or none if one is unknown."""
-    from teckel_graph.sync import ingest as writes
+    from teckel_graph.sync import writes
 
     ids = [pipelines] if isinstance(pipelines, str) else list(pipelines)
     with using(store) as workspace:

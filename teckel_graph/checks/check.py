@@ -21,7 +21,7 @@ from teckel_graph.store import records, source_settings
 from teckel_graph.store.database import Transaction
 from teckel_graph.store.places import located
 from teckel_graph.store.view import StoreView
-from teckel_graph.sync.ingest import messages
+from teckel_graph.sync.messages import messages
 from teckel_graph.sync.proposal import Proposal
 from teckel_graph.traversal.tags import paths_from_nearest_origin
 

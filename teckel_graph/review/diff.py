@@ -21,7 +21,7 @@ from teckel_graph.store.database import Transaction
 from teckel_graph.store.gaps import unresolved_gap
 from teckel_graph.store.places import located
 from teckel_graph.store.view import StoreView
-from teckel_graph.sync.ingest import messages
+from teckel_graph.sync.messages import messages
 from teckel_graph.sync.proposal import Proposal
 from teckel_graph.traversal.assets import downstream
 from teckel_graph.traversal.lookup import Place

@@ -16,7 +16,7 @@ from teckel_graph.diagnostics import (
     UnknownTarget,
 )
 from teckel_graph.results import Message
-from teckel_graph.sync.ingest import messages
+from teckel_graph.sync.messages import messages
 
 
 class Problem(TypedDict):

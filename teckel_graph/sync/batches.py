@@ -12,8 +12,9 @@ from teckel_graph.store import records, source_settings
 from teckel_graph.store.database import Transaction
 from teckel_graph.sync.groups import connected, packed
 from teckel_graph.sync.input_files import InputFiles, Permissions
-from teckel_graph.sync.proposal import require_valid, settings_after
+from teckel_graph.sync.proposal import require_valid
 from teckel_graph.sync.selection import select
+from teckel_graph.sync.sources import settings_after
 
 BATCH_ASSETS = 30_000
 

@@ -2,40 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import asdict
 
 from teckel_graph.changelog import log
 from teckel_graph.changelog.entries import entries_of
 from teckel_graph.diagnostics import Diagnostic, InvalidInput
-from teckel_graph.frontends import git
 from teckel_graph.graph.delta import Delta
 from teckel_graph.lineage import RULES
 from teckel_graph.store import past_links, records, revisions, source_settings, writer
 from teckel_graph.store.transaction import Transaction
 from teckel_graph.sync.inferred_columns import with_inferred_columns
 from teckel_graph.sync.proposal import Proposal
-
-
-@dataclass(frozen=True, slots=True)
-class Author:
-    """Who or what makes a change. `command` is ingest, remove or verify, and `user` the one who runs it.
-
-    An ingest from a git repository also has the `commit`, with that commit's own `author` and `subject`.
-    """
-
-    command: str
-    user: str
-    source: str | None = None
-    commit: str | None = None
-    author: str | None = None
-    subject: str | None = None
-
-
-def author_of(command: str, folder: Path, source: str | None = None) -> Author:
-    user, head = git.current_user(folder), git.head_commit(folder) if source else None
-    author, subject = git.author_and_subject(folder, head) if head else (None, None)
-    return Author(command, user, source, head, author, subject)
+from teckel_graph.sync.sources import Author
 
 
 def commit(

@@ -1,138 +1,65 @@
-"""The two writes: `ingest` and `remove`."""
+"""An ingest. Most find that nothing has changed, and those load neither the models nor the lineage."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
-
-from teckel_graph.diagnostics import Diagnostic, InvalidInput, UnknownTarget, nearest
-from teckel_graph.results import Message, Written
-from teckel_graph.store import records
+from teckel_graph.diagnostics import has_errors
+from teckel_graph.lineage import RULES
+from teckel_graph.results import Written
+from teckel_graph.store import records, source_settings
 from teckel_graph.store.database import Database, Transaction
-from teckel_graph.sync import batches
-from teckel_graph.sync.commit import author_of, commit
+from teckel_graph.store.records import SourceRecord
 from teckel_graph.sync.input_files import InputFiles, Permissions
-from teckel_graph.sync.proposal import Proposal, propose, propose_removal
-from teckel_graph.sync.selection import stale_files
-from teckel_graph.sync.sources import record_sync, refuse_older_commit
-
-Progress = Callable[[str, int, int], None]
-
-
-class _LeftToLastBatch(Exception):
-    """An early batch would take away a tag, which a later one may bring back."""
-
-
-def parse_ahead(database: Database, input_files: InputFiles, progress: Progress) -> int:
-    """Parses the changed files while no lock is held, and returns how many assets they have."""
-    stale = list(input_files.files)
-    if any(map(input_files.defines_pipelines, stale)):  # Events are never skipped as unchanged.
-        stale, _ = database.read(lambda transaction: stale_files(transaction, input_files, input_files.files))
-    assets = 0
-    for done, key in enumerate(stale):
-        progress("reading files", done, len(stale))
-        assets += sum(map(batches.size_of, input_files.parsed(key).pipelines))
-    return assets
+from teckel_graph.sync.messages import messages
+from teckel_graph.sync.sources import author_of, record_sync, refuse_older_commit, settings_after
+from teckel_graph.sync.stale_files import Progress, parse_ahead, stale_files
 
 
 def ingest(
     database: Database, input_files: InputFiles, permissions: Permissions, lock_timeout: float, progress: Progress
 ) -> Written:
-    """Writes the files as one revision or, where they are many, in batches with producers first."""
+    """Makes the store hold these files and their settings, and records the sync."""
     author = author_of("ingest", input_files.folder, input_files.source.name)
 
-    def write(transaction: Transaction, keys: Collection[str] | None) -> Written:
-        is_last = keys is None
-        # What an early batch refuses, as a step that moves between pipelines, is offered again in the last.
-        proposal = propose(
-            transaction, input_files, permissions if is_last else replace(permissions, keep_going=True), keys
-        )
+    def record_if_unchanged(transaction: Transaction) -> Written | None:
+        sources = records.source_records(transaction)
+        if (held := _unchanged_pipelines(transaction, input_files, sources, permissions.prune)) is None:
+            return None
         if not permissions.force:
-            refuse_older_commit(input_files, author, proposal.sources)
-        if not is_last and proposal.delta.takes_a_tag_away():
-            raise _LeftToLastBatch
-        changed = commit(transaction, proposal, author, permissions.allow_untag)
-        record_sync(transaction, input_files, proposal, author, is_last, changed)
-        return _summary(database, input_files.source.name, proposal)
+            refuse_older_commit(input_files, author, sources)
+        record_sync(transaction, input_files, author, sources)
+        diagnostics = (*input_files.settings.warnings, *input_files.diagnostics)
+        return {
+            "store": database.connection.address.label,
+            "source": input_files.source.name,
+            "added": [],
+            "changed": [],
+            "removed": [],
+            "unchanged": sorted(held),
+            "failed": [],
+            "nodes": {"added": 0, "changed": 0, "removed": 0},
+            "lost_tags": {},
+            "diagnostics": messages(list(map(input_files.as_typed, diagnostics))),
+        }
 
-    early: list[Written] = []
-    if parse_ahead(database, input_files, progress) > batches.BATCH_ASSETS:
-        # It writes nothing, but it must come after any unfinished write.
-        parts = database.write(lambda transaction: batches.split(transaction, input_files, permissions), lock_timeout)
-        for done, part in enumerate(parts[:-1]):
-            progress("writing batches", done, len(parts))
-            with suppress(InvalidInput, _LeftToLastBatch):
-                early.append(database.write(partial(write, keys=part), lock_timeout))
-    progress("writing batches" if early else "writing", len(early), len(early) + 1)
-    try:
-        last = database.write(partial(write, keys=None), lock_timeout)
-    except InvalidInput as error:
-        if early:
-            count = sum(len(part["added"]) + len(part["changed"]) for part in early)
-            text = f"{count} pipelines were written in earlier batches; a rerun does the rest"
-            raise InvalidInput([*error.diagnostics, Diagnostic("note", "E-X-PARTIAL", text)]) from None
-        raise
-    return _merged(early, last)
+    stale = parse_ahead(database, input_files, progress)
+    if not stale and (written := database.write(record_if_unchanged, lock_timeout)):
+        return written
+
+    from teckel_graph.sync.writes import ingest_changes
+
+    return ingest_changes(database, input_files, stale, author, permissions, lock_timeout, progress)
 
 
-def remove(database: Database, ids: Collection[str], allow_untag: bool, lock_timeout: float) -> Written:
-    author = author_of("remove", Path.cwd())
-
-    def write(transaction: Transaction) -> Written:
-        proposal = propose_removal(transaction, ids)
-        for id_ in ids:
-            if id_ not in proposal.selection.changes:
-                raise _unknown_pipeline(transaction, id_)
-        commit(transaction, proposal, author, allow_untag)
-        return _summary(database, None, proposal)
-
-    return database.write(write, lock_timeout)
-
-
-def messages(diagnostics: Collection[Diagnostic]) -> list[Message]:
-    return [
-        Message(severity=d.severity, code=d.code, message=d.message, file=d.file, line=d.line, suggestion=d.suggestion)
-        for d in dict.fromkeys(diagnostics)
-    ]
-
-
-def _unknown_pipeline(transaction: Transaction, id_: str) -> UnknownTarget:
-    held = records.origins(transaction)
-    near = [o.id for o in held if id_ in o.id or o.file.endswith(id_)] or nearest(id_, (o.id for o in held), count=5)
-    remedy = "The nearest are:" if near else "'teckel-graph list --type pipeline' shows the ids."
-    return UnknownTarget(f"No pipeline has the id '{id_}', so nothing was removed. {remedy}", sorted(near)[:8])
-
-
-def _summary(database: Database, source: str | None, proposal: Proposal) -> Written:
-    selection, delta = proposal.selection, proposal.delta
-    kept = {id_ for id_, pipeline in selection.changes.items() if pipeline}
-    return {
-        "store": database.connection.address.label,
-        "source": source,
-        "added": sorted(kept - selection.stored.keys()),
-        "changed": sorted(kept & selection.stored.keys()),
-        "removed": sorted(selection.changes.keys() - kept),
-        "unchanged": sorted(selection.unchanged),
-        "failed": sorted(selection.refused),
-        "nodes": {"added": len(delta.added), "changed": len(delta.changed), "removed": len(delta.removed)},
-        "lost_tags": dict(sorted(delta.lost_dataset_tags().items())),
-        "diagnostics": messages(proposal.diagnostics),
-    }
-
-
-def _merged(early: list[Written], last: Written) -> Written:
-    """One summary for all batches. The last covers all files, and finds those of the earlier ones unchanged."""
-    if not early:
-        return last
-    parts = [*early, last]
-    last["added"] = sorted({id_ for part in parts for id_ in part["added"]})
-    last["changed"] = sorted({id_ for part in parts for id_ in part["changed"]}.difference(last["added"]))
-    last["unchanged"] = sorted(set(last["unchanged"]).difference(last["added"], last["changed"]))
-    last["nodes"] = {kind: sum(part["nodes"][kind] for part in parts) for kind in last["nodes"]}
-    warnings = [message for part in early for message in part["diagnostics"] if message["severity"] != "error"]
-    distinct = {tuple(message.values()): message for message in (*warnings, *last["diagnostics"])}
-    last["diagnostics"] = list(distinct.values())
-    return last
+def _unchanged_pipelines(
+    transaction: Transaction, input_files: InputFiles, sources: dict[str, SourceRecord], prune: bool
+) -> set[str] | None:
+    """The ids of the files' pipelines, or None if there may be anything to change or to refuse."""
+    source = input_files.source.name
+    if transaction.state.get("rules", RULES) != RULES or has_errors(input_files.diagnostics):
+        return None
+    if settings_after(sources, input_files)[source] != source_settings.stored_settings(sources).get(source, {}):
+        return None
+    if prune and any(input_files.is_gone(origin.file) for origin in records.origins(transaction, source)):
+        return None
+    stale, held = stale_files(transaction, input_files, input_files.files)
+    return None if stale else {origin.id for origin in held}

@@ -5,26 +5,26 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import cast
 
 from teckel_graph.diagnostics import Diagnostic, InvalidInput, has_errors
 from teckel_graph.frontends import by_current_rules
-from teckel_graph.graph import COLUMN_LABELS, DECLARES, GraphSettings, merged_column_tags, owner_of
+from teckel_graph.graph import COLUMN_LABELS, DECLARES, GraphSettings, owner_of
 from teckel_graph.graph.delta import Delta, compare
 from teckel_graph.lineage import RULES
 from teckel_graph.lineage.build import build
 from teckel_graph.lineage.datasets import DeclaredDatasetTags
-from teckel_graph.locations import normalise, normalise_pattern
+from teckel_graph.locations import normalise
 from teckel_graph.model.pipeline import Pipeline
 from teckel_graph.store import records, source_settings
 from teckel_graph.store.records import SourceRecord
-from teckel_graph.store.source_settings import BySource, SourceSettings
+from teckel_graph.store.source_settings import BySource
 from teckel_graph.store.transaction import Transaction
 from teckel_graph.sync.catalog import PipelineCatalog
 from teckel_graph.sync.input_files import InputFiles, Permissions
 from teckel_graph.sync.plan import Plan, plan
 from teckel_graph.sync.selection import Selection, declared_tags, select
 from teckel_graph.sync.settings_reach import reach_of_settings
+from teckel_graph.sync.sources import settings_after
 
 
 @dataclass(slots=True)
@@ -110,33 +110,6 @@ def require_valid(input_files: InputFiles, selection: Selection, permissions: Pe
     diagnostics = [*input_files.diagnostics, *selection.diagnostics]
     if has_errors(diagnostics) and not permissions.keep_going:
         raise InvalidInput(map(input_files.as_typed, diagnostics))
-
-
-def settings_after(sources: dict[str, SourceRecord], input_files: InputFiles) -> BySource:
-    """Every source's settings, once those that came with these files have replaced their source's."""
-    settings, source = input_files.settings, input_files.source.name
-    if input_files.is_text_only:  # No settings came with it.
-        return {source: SourceSettings()} | source_settings.stored_settings(sources)
-    # A relative location means nothing outside its source.
-    base = GraphSettings(bases={source: settings.base} if settings.base else {})
-    dataset_tags = defaultdict[str, set[str]](set)
-    for location, tags in settings.dataset_tags.items():
-        dataset_tags[normalise_pattern(location, source, base)].update(tags)
-    column_tags = merged_column_tags(
-        (normalise_pattern(location, source, base), columns) for location, columns in settings.column_tags.items()
-    )
-    own = {
-        "aliases": dict(settings.aliases),
-        "base": settings.base,
-        "masking_functions": sorted(settings.masking_functions),
-        "dataset_tags": {location: sorted(tags) for location, tags in dataset_tags.items()},
-        "column_tags": {
-            location: {name: list(tags) for name, tags in columns.items()} for location, columns in column_tags.items()
-        },
-        "protected_tags": sorted(settings.protected_tags),
-    }
-    kept = cast(SourceSettings, {key: value for key, value in own.items() if value})
-    return source_settings.stored_settings(sources) | {source: kept}
 
 
 def _plan(

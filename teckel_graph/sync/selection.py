@@ -22,6 +22,7 @@ from teckel_graph.store.records import Origin
 from teckel_graph.sync.catalog import PipelineCatalog
 from teckel_graph.sync.input_files import InputFiles, Permissions
 from teckel_graph.sync.reported_runs import settled_jobs
+from teckel_graph.sync.stale_files import fingerprint, stale_files
 
 
 @dataclass(slots=True)
@@ -77,24 +78,6 @@ class Selection:
             self.declarations.append(_record(_merged_origin(job, text), job, text))
 
 
-def stale_files(
-    transaction: Transaction, input_files: InputFiles, keys: Collection[str]
-) -> tuple[list[str], list[Origin]]:
-    """Those of these files that the store does not hold as they are, and the stored pipelines that they define."""
-    held = records.origins_by_file(
-        transaction, input_files.source.name, list(filter(input_files.defines_pipelines, keys))
-    )
-    by_file = defaultdict(list)
-    for origin in held:
-        by_file[origin.file].append((origin.fingerprint, origin.documents))
-
-    def is_current(key: str) -> bool:
-        count = len(by_file[key])
-        return count > 0 and set(by_file[key]) == {(_fingerprint(input_files, key), count)}
-
-    return [key for key in keys if input_files.options.strict or not is_current(key)], held
-
-
 def select(
     transaction: Transaction,
     input_files: InputFiles,
@@ -132,10 +115,6 @@ def select(
     selection.ignored = {key for key in stale if input_files.parsed(key).skipped}
     selection.diagnostics[:0] = diagnostics
     return selection, catalog
-
-
-def _fingerprint(input_files: InputFiles, key: str) -> str:
-    return f"{RULES}:{input_files.files[key].fingerprint}"
 
 
 def _error(pipeline: Pipeline, code: str, text: str, remedy: str, line: int | None = None) -> Diagnostic:
@@ -207,7 +186,7 @@ def _compare(
             origin = _merged_origin(pipeline, text)
         else:
             documents = len(input_files.parsed(file.key).pipelines)
-            origin = Origin(id_, pipeline.source, pipeline.file, _fingerprint(input_files, file.key), documents)
+            origin = Origin(id_, pipeline.source, pipeline.file, fingerprint(input_files, file.key), documents)
         if text != old_text:
             selection.declarations.append(_record(origin, pipeline, text))
         elif holders[id_] != origin:

@@ -18,10 +18,11 @@ from teckel_graph.store import journal, records, revisions, source_settings, wri
 from teckel_graph.store.connection import is_refused_write
 from teckel_graph.store.database import Database, Transaction
 from teckel_graph.store.graph_reader import read_ids
-from teckel_graph.sync.commit import author_of, commit
+from teckel_graph.sync.commit import commit
 from teckel_graph.sync.proposal import Proposal
 from teckel_graph.sync.rebuild import rebuild
 from teckel_graph.sync.selection import Selection
+from teckel_graph.sync.sources import author_of
 
 _MISSING, _UNDECLARED = "it is missing", "no pipeline declares it"
 _STORE = "store"  # in place of a node's id, for a fault of the whole store

@@ -65,3 +65,10 @@ def test_a_small_impact_loads_no_parser(examples):
     program = "import sys, teckel_graph; teckel_graph.impact('raw_customers'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert {"yaml", "pydantic", "sqlglot", "rich"}.isdisjoint(loaded)
+
+
+def test_an_ingest_of_unchanged_files_loads_no_parser(examples):
+    program = "import sys, teckel_graph; print(teckel_graph.ingest('revenue.yaml')['unchanged'][0], *sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert loaded[0].endswith("revenue")
+    assert {"yaml", "pydantic", "sqlglot"}.isdisjoint(loaded)
