@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from teckel_graph.cli.collector import seldom_collecting
 from teckel_graph.cli.options import STORE_FLAGS, with_shared_options
 from teckel_graph.cli.output import heartbeat, note, note_diagnostics
 from teckel_graph.diagnostics import InvalidInput, TeckelGraphError
@@ -63,12 +63,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Runs one command, and always ends in `SystemExit`."""
     words = _store_flags_last(sys.argv[1:] if arguments is None else list(arguments))
     chosen = [name for name in COMMANDS if name.split() == words[: len(name.split())]]
-    # A graph is millions of small objects that all stay alive. Frequent scans for cycles take a third of an ingest.
-    usual_thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000, 100, 100)
+    # An ingest shows its own progress, and a server is meant to go on.
+    is_quiet = chosen in (["ingest"], ["serve"], ["mcp"])
     try:
-        # An ingest shows its own progress, and a server is meant to go on.
-        with nullcontext() if chosen in (["ingest"], ["serve"], ["mcp"]) else heartbeat():
+        with seldom_collecting(adaptive=chosen == ["ingest"]), nullcontext() if is_quiet else heartbeat():
             application(chosen or list(COMMANDS))(words, prog_name="teckel-graph")
     except InvalidInput as error:
         with suppress(OSError):  # the exit code must tell of the error, even where nobody reads the message
@@ -89,8 +87,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         with suppress(OSError):
             note(f"Cannot write the output: {error.strerror}. It is incomplete, so free some space and run this again.")
         _exit_without_output(_EXIT_NO_ROOM)
-    finally:
-        gc.set_threshold(*usual_thresholds)
 
 
 def _exit_without_output(code: int) -> NoReturn:

@@ -86,4 +86,5 @@ def referred_urns(pipeline: Pipeline) -> list[str]:
 
 def _all_foreign_keys(pipeline: Pipeline) -> Iterator[ReferencedColumn]:
     for declared in (*pipeline.inputs, *pipeline.transformations, *pipeline.outputs):
-        yield from (key for _, key in foreign_keys(declared))
+        if declared.columns:
+            yield from (key for _, key in foreign_keys(declared))

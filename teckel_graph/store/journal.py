@@ -19,7 +19,7 @@ from itertools import accumulate, chain, pairwise
 from typing import Any, Protocol
 
 from teckel_graph.store import cypher
-from teckel_graph.store.transaction import Transaction, WriteStatement
+from teckel_graph.store.transaction import Rows, Transaction, WriteStatement
 
 UNFINISHED = "A write is unfinished, so the graph is partly old and partly new. If it died, any ingest finishes it."
 WEIGHT_BYTES = 1_000  # about what a unit of weight takes of the server's memory until its commit
@@ -90,7 +90,7 @@ class Journal:
         """Runs these rows. The statements that have no rows go with the last row, so they are committed together."""
         for statement, rows in self.between(start, end):
             for offset in range(0, len(rows), BATCH_ROWS):
-                _run(transaction, statement, rows=rows[offset : offset + BATCH_ROWS])
+                _run(transaction, statement, rows=Rows(rows[offset : offset + BATCH_ROWS]))
         if end == self.rows:
             for statement in self.statements:
                 if not statement.rows:
@@ -160,7 +160,7 @@ class Commits:
         parts: list[Sequence[Any]] = []
         while start < end:
             stop = min(journal.end_of(start, self._most_weight // _PARTS_OF_A_COMMIT), end)
-            parts += (rows for _, rows in journal.between(start, stop))
+            parts += (Rows(rows) for _, rows in journal.between(start, stop))
             start = stop
         return parts
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from teckel_graph.graph import DECLARES, OWNING_EDGE_TYPES, PIPELINE, Edge, Graph, Node
+from teckel_graph.graph import COLUMN_LABELS, DECLARES, OWNING_EDGE_TYPES, PIPELINE, Edge, Graph, Node
 from teckel_graph.store.node_rows import labels_of, row_of
 from teckel_graph.store.transaction import weight_of_text
 
@@ -31,9 +31,10 @@ class NewPipelines:
         pipelines = [node for node in added.values() if node.label == PIPELINE]
         declarers = Counter(id_ for pipeline in pipelines for id_ in pipeline.targets(DECLARES))
         # A node that several pipelines declare must be there before any of them.
-        self._free = {id_: node for id_, node in added.items() if declarers.get(id_, 0) < 2}
-        self._written = {id_ for node in added.values() if _is_output(node) for id_ in node.properties["datasets"]}
-        self.other_nodes = [node for id_, node in added.items() if id_ not in self._free]
+        self._free = dict(added)
+        self.other_nodes = [self._free.pop(id_) for id_, count in declarers.items() if count > 1 and id_ in added]
+        declared = filter(None, map(added.get, declarers))
+        self._written = {id_ for node in declared if _is_output(node) for id_ in node.properties["datasets"]}
         for pipeline in pipelines:
             self._add_row(self._take(pipeline))
         self.other_nodes += self._free.values()
@@ -43,11 +44,12 @@ class NewPipelines:
         free = self._free
         nodes = [free.pop(pipeline.id)]
         for node in nodes:
+            if node.label in COLUMN_LABELS:  # most nodes are columns, which own nothing
+                continue
             ids = [edge.target for edge in node.edges if edge.type in OWNING_EDGE_TYPES]
             if datasets := node.properties.get("datasets"):
                 ids += (id_ for id_ in datasets if _is_output(node) or id_ not in self._written)
-            if ids:
-                nodes += [free.pop(id_) for id_ in ids if id_ in free]
+            nodes += [free.pop(id_) for id_ in ids if id_ in free]
         return nodes
 
     def _add_row(self, nodes: list[Node]) -> None:
@@ -57,7 +59,7 @@ class NewPipelines:
         ordered = [nodes[0], *(node for alike in by_labels.values() for node in alike)]
         positions = {node.id: position for position, node in enumerate(ordered)}
         # Most edges share the very object of their properties, which is then sent once.
-        edges: dict[tuple[str, int], tuple[str, object, list[tuple[int, int]]]] = {}
+        edges: dict[tuple[str, int], tuple[str, object, list[int]]] = {}
         leaving, count = [], len(nodes)
         for start, node in enumerate(ordered):
             count += len(node.edges)
@@ -66,9 +68,9 @@ class NewPipelines:
                 if (end := positions.get(target)) is None:
                     leaving.append((node, edge))
                 elif alike_edges := edges.get(kind := (edge_type, id(properties))):
-                    alike_edges[2].append((start, end))
+                    alike_edges[2].extend((start, end))
                 else:
-                    edges[kind] = edge_type, properties, [(start, end)]
+                    edges[kind] = edge_type, properties, [start, end]
         row = {
             "pipeline": row_of(nodes[0]),
             "nodes": [

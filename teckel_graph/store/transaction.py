@@ -40,6 +40,13 @@ class WriteStatement(NamedTuple):
     weights: Sequence[int] = ()
 
 
+class Rows(list[Any]):
+    """The `$rows` of a write. The driver takes the `repr` of all parameters for its log, even if that is off."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} rows>"
+
+
 class ReadQuery(NamedTuple):
     """A file of `cypher/` that only reads, with its parameters."""
 

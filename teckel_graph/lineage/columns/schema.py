@@ -11,7 +11,7 @@ the unknown set that it comes from, and never enters a schema. So its meaning ca
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -351,6 +351,7 @@ class StepSchema:
     layout: str = ""  # schemas with the same layout have the same columns in the same order, known or not
     ordered: bool = True  # whether the positions of the known columns can be trusted
     _groups: dict[Dependence, SourceGroup] = field(default_factory=dict, init=False)  # those of `everything`
+    _parts: dict[tuple[object, int], StepSchema] | None = field(default=None, init=False)  # those of `qualified_by`
     _lookups: int = field(default=0, init=False)
     _by_key: dict[str, list[StepColumn]] | None = field(default=None, init=False)
 
@@ -372,6 +373,16 @@ class StepSchema:
         if self._by_key is None:
             self._by_key = by_key(self.columns)
         return list(self._by_key.get(key, ()))
+
+    def qualified_by(self, role: Callable[[Qualifiers], int], bits: int) -> StepSchema:
+        """Returns the part that has one of these qualifiers in this role, such as one side of a join."""
+        if self._parts is None:
+            self._parts = {}
+        if (part := self._parts.get((role, bits))) is None:
+            columns = tuple([column for column in self.columns if role(column.qualifiers) & bits])
+            views = tuple([view for view in self.views if role(view.qualifiers) & bits])
+            part = self._parts[role, bits] = StepSchema(columns, views, ordered=self.ordered)
+        return part
 
     def declares(self, key: str) -> bool:
         """Whether it surely has a column of this lower-case name."""

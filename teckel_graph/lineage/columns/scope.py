@@ -273,10 +273,9 @@ class NameScope:
             if schema.bit & bits:
                 yield schema, True
             for role in _ROLES:
-                columns = tuple([c for c in schema.columns if role(c.qualifiers) & bits])
-                views = tuple([v for v in schema.views if role(v.qualifiers) & bits])
-                if columns or views:
-                    yield StepSchema(columns, views, ordered=schema.ordered), role is _ROLES[0]
+                part = schema.qualified_by(role, bits)
+                if part.columns or part.views:
+                    yield part, role is _ROLES[0]
             if schema.upstream_bits & bits:
                 yield schema, False
 
