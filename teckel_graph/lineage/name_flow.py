@@ -61,7 +61,9 @@ class NameFlow:
             if node.properties.get("type") in ("input", "output", "dataset"):
                 self.holders.add(node.id)
         for node in graph.values():
-            for place, source in () if node.label == COLUMN else self._ways_into(node):
+            if node.label == COLUMN:
+                continue
+            for place, source in self._ways_into(node):
                 self._sources[place].append(source)
                 self._readers[source.place].append(place)
 

@@ -16,18 +16,18 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, chain, pairwise
-from typing import Any, Protocol
+from typing import Any
 
 from teckel_graph.store import cypher
+from teckel_graph.store.side_writer import CREATE_PIPELINES, SideWriter
 from teckel_graph.store.transaction import Rows, Transaction, WriteStatement
 
 UNFINISHED = "A write is unfinished, so the graph is partly old and partly new. If it died, any ingest finishes it."
-WEIGHT_BYTES = 1_000  # about what a unit of weight takes of the server's memory until its commit
+# A unit of weight takes about a kilobyte of the server's memory until its commit.
 COMMIT_WEIGHT = 100_000
 BATCH_ROWS = 20_000
 PIECE_BYTES = 4 << 20
-CREATE_PIPELINES = "store/create-pipelines"
-_PARTS_OF_A_COMMIT = 24
+_PARTS_OF_A_COMMIT = 24  # of new pipelines, which Neo4j writes fastest a few at a time
 # Each statement that writes records in rows, with one that undoes the same rows, whether they have run or not.
 _UNDO = {
     "store/append-link-changes": "store/undo-link-changes",
@@ -35,16 +35,6 @@ _UNDO = {
     "store/put-declarations": "store/undo-put-declarations",
     "store/log-entries": "store/undo-log-entries",
 }
-
-
-class SideWriter(Protocol):
-    """Commits in transactions of its own, while the writer's transaction holds the lock."""
-
-    def save_piece(self, write: str, number: int, piece: bytes) -> None:
-        """Commits a piece of the journal of a write."""
-
-    def create_pipelines(self, write: str, parts: Sequence[Sequence[Any]], weight: int) -> None:
-        """Commits each part of these rows, which have this weight in all."""
 
 
 class Journal:

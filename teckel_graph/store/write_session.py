@@ -5,23 +5,21 @@ from __future__ import annotations
 import logging
 import threading
 import uuid
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from neo4j import ManagedTransaction, unit_of_work
 from neo4j.exceptions import ClientError, DriverError, Neo4jError
 
 from teckel_graph.diagnostics import DatabaseUnavailable, UnfinishedWrite
-from teckel_graph.store import cypher, disk, migrations
+from teckel_graph.store import cypher, migrations
 from teckel_graph.store.connection import ALL_ROWS, Connection, is_refused_write, is_too_heavy
-from teckel_graph.store.journal import CREATE_PIPELINES, UNFINISHED, WEIGHT_BYTES, Commits, delete_old_piece
+from teckel_graph.store.journal import UNFINISHED, Commits, delete_old_piece
 from teckel_graph.store.migrations import FORMAT
+from teckel_graph.store.side_writer import SideWriter
 from teckel_graph.store.transaction import StoreState, Transaction
 
-# Neo4j gives a transaction one core. A third one is on its way while two are at work.
-_TRANSACTIONS_AT_ONCE = 3
 _Result = TypeVar("_Result")
 
 
@@ -33,7 +31,7 @@ class WriteSession:
     ) -> None:
         self._connection, self._environment, self._check = connection, environment, check
         self._lock_timeout = lock_timeout
-        self._beside = _SideWriter(connection)
+        self._beside = SideWriter(connection)
         self._commits = Commits(self._beside)
 
     def run(self, work: Callable[[Transaction], _Result], has_schema: bool, finish: bool) -> _Result:
@@ -49,7 +47,7 @@ class WriteSession:
             self._commits.begin(transaction)
             return results
 
-        _require_room(self._connection, 0, "a write")
+        self._beside.require_room(0, "a write")
         if not has_schema and not self._was_written():
             self._make_schema()
         while True:
@@ -102,7 +100,7 @@ class WriteSession:
             # Nothing is on disk before the commit, so this is the last moment at which to refuse is harmless.
             if self._connection.address.home:
                 [[size]] = transaction.run("store/write-size", token=token)
-                _require_room(self._connection, size, "this write")
+                self._beside.require_room(size, "this write")
             self._beside.run("store/mark-commit", token=token)
             return result, transaction.state
 
@@ -160,29 +158,3 @@ class WriteSession:
                     if "AlreadyExists" not in (error.code or ""):  # another writer made it
                         raise
             session.run("CALL db.awaitIndexes()").consume()
-
-
-class _SideWriter:
-    """Runs statements beside the writer's transaction, each in one of its own."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
-    def run(self, name: str, /, **parameters: object) -> None:
-        with self._connection.session(read_only=False) as session:
-            session.run(cypher.text(name), parameters).consume()
-
-    def save_piece(self, write: str, number: int, piece: bytes) -> None:
-        _require_room(self._connection, 2 * len(piece), "this write")  # in Neo4j's log, and in its store
-        self.run("store/put-journal", write=write, number=number, bytes=piece)
-
-    def create_pipelines(self, write: str, parts: Sequence[Sequence[Any]], weight: int) -> None:
-        _require_room(self._connection, weight * WEIGHT_BYTES, "this write")
-        with ThreadPoolExecutor(_TRANSACTIONS_AT_ONCE) as threads:
-            # At an error or an interrupt, `map` cancels the parts that have not begun.
-            list(threads.map(lambda rows: self.run(CREATE_PIPELINES, write=write, rows=rows), parts))
-
-
-def _require_room(connection: Connection, size: int, purpose: str) -> None:
-    if home := connection.address.home:
-        disk.require_room(home, disk.RESERVE + size, purpose)

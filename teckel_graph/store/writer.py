@@ -14,9 +14,9 @@ from typing import Any
 from teckel_graph.graph import ASSET, ASSET_LABELS, COLUMN_LABELS, DECLARES, OWNING_EDGE_TYPES, PIPELINE, Edge, Node
 from teckel_graph.graph.delta import Delta
 from teckel_graph.graph.properties import differences
-from teckel_graph.store.journal import CREATE_PIPELINES
 from teckel_graph.store.new_pipelines import NewPipelines
 from teckel_graph.store.node_rows import labels_of, row_of
+from teckel_graph.store.side_writer import CREATE_PIPELINES
 from teckel_graph.store.transaction import Transaction, weight_of
 
 _EDGES_IN_A_ROW = 500

@@ -6,7 +6,8 @@ import pytest
 from neo4j.exceptions import Neo4jError
 
 import teckel_graph
-from teckel_graph.store import cypher, journal, new_pipelines, write_session
+from teckel_graph.store import cypher, journal, new_pipelines
+from teckel_graph.store.side_writer import CREATE_PIPELINES, SideWriter
 from tests.support.neo4j import run, wipe
 from tests.support.pipelines import copy, save
 from tests.support.product import snapshot
@@ -26,12 +27,12 @@ def chain(empty_neo4j, monkeypatch):
 
 def instead_of_creating(monkeypatch, replacement):
     """`replacement` gets the function that commits parts, the write's id, the parts and their weight."""
-    create = write_session._SideWriter.create_pipelines
+    create = SideWriter.create_pipelines
 
     def replaced(writer, write, parts, weight):
         replacement(lambda parts: create(writer, write, parts, weight), write, parts, weight)
 
-    monkeypatch.setattr(write_session._SideWriter, "create_pipelines", replaced)
+    monkeypatch.setattr(SideWriter, "create_pipelines", replaced)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -68,7 +69,7 @@ def test_a_writer_that_lost_the_lock_brings_no_pipeline_back(empty_neo4j, chain,
     instead_of_creating(monkeypatch, lambda create, write, parts, _: (sent.append((write, parts[0])), create(parts)))
     teckel_graph.remove(teckel_graph.ingest(chain)["added"])
     write, rows = sent[0]
-    run(empty_neo4j, cypher.text(journal.CREATE_PIPELINES), write=write, rows=rows)
+    run(empty_neo4j, cypher.text(CREATE_PIPELINES), write=write, rows=rows)
     assert run(empty_neo4j, "RETURN COUNT { (:Pipeline|Asset) }") == [[0]]
 
 
