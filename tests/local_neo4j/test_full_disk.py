@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -48,7 +48,11 @@ def server(disk, isolated_user, monkeypatch):
 def leaving_free(disk, size):
     filler = disk / "filler"
     with filler.open("wb") as file:
-        os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - size)
+        # A running server may take some of the space that was free a moment ago.
+        for _ in range(5):
+            with suppress(OSError):
+                os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - size)
+                break
     try:
         yield
     finally:
