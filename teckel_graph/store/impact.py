@@ -15,7 +15,7 @@ from teckel_graph.store.targets import FoundTarget
 
 
 def first_questions(queries: GraphQueries, target: str, column: str | None, upstream: bool, values_only: bool) -> None:
-    """Asks what every impact asks, whatever its target turns out to be. A store answers all of it at once."""
+    """Asks what an impact can ask before its target is resolved. A store answers all of it at once."""
     queries.existing([target])
     queries.named(target)
     queries.settings()

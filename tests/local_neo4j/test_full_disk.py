@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import pytest
 
@@ -49,10 +49,13 @@ def leaving_free(disk, size):
     filler = disk / "filler"
     with filler.open("wb") as file:
         # A running server may take some of the space that was free a moment ago.
-        for _ in range(5):
-            with suppress(OSError):
+        for tries_left in reversed(range(5)):
+            try:
                 os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - size)
                 break
+            except OSError:
+                if not tries_left:
+                    raise
     try:
         yield
     finally:

@@ -10,12 +10,8 @@ from teckel_graph.store import cypher, journal, new_pipelines
 from teckel_graph.store.side_writer import CREATE_PIPELINES, SideWriter
 from tests.support.neo4j import run, wipe
 from tests.support.pipelines import copy, save
-from tests.support.product import snapshot
+from tests.support.product import Killed, snapshot
 from tests.support.random_pipelines import FILES, random_pipeline
-
-
-class Killed(BaseException):
-    pass
 
 
 @pytest.fixture

@@ -18,15 +18,11 @@ from teckel_graph.store.graph_reader import read_graph
 from teckel_graph.sync import batches
 from tests.support.neo4j import run, wipe
 from tests.support.pipelines import copy, save
-from tests.support.product import affected, cli, snapshot
+from tests.support.product import Killed, affected, cli, snapshot
 from tests.support.random_pipelines import FILES, edited, random_pipeline
 
 SEEDS = range(int(os.environ.get("TECKEL_GRAPH_TEST_SEEDS", "1")))
 RECORDS = "!TeckelStore&!TeckelSource&!TeckelSync&!TeckelChange"  # all that has no time in it
-
-
-class Killed(BaseException):
-    pass
 
 
 @pytest.fixture

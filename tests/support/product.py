@@ -53,6 +53,10 @@ def affected(target, **options):
     return {node["id"] for node in teckel_graph.impact(target, **options)["nodes"]}
 
 
+class Killed(BaseException):
+    """Ends a write as a kill would, since the product catches no such error."""
+
+
 def snapshot(address, labels=_GRAPH_LABELS):
     """The graph by plain Cypher, without the change log and timestamps. `labels="%"` gives all that is stored."""
     nodes = run(address, f"MATCH (n:{labels}) RETURN labels(n), properties(n)")
